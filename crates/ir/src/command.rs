@@ -1,0 +1,93 @@
+//! A question about a model.
+
+use crate::{Name, SigId, Span, TermId};
+
+#[derive(Clone, Debug)]
+pub struct Command {
+    pub name: Name,
+    pub kind: CommandKind,
+    /// Speaks of the first state. A `run` asks for a trace where it holds, a `check` for one where it does not.
+    pub formula: TermId,
+    pub scopes: Scopes,
+    pub time: Time,
+    /// Whether the author expects an instance.
+    pub expect: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CommandKind {
+    Run,
+    Check,
+}
+
+/// The scopes as written; [`crate::Sizes`] has what follows from them.
+#[derive(Clone, Debug, Default)]
+pub struct Scopes {
+    pub overall: Option<u32>,
+    /// May name `String`, but not `Int` or `seq/Int`.
+    pub sigs: Vec<SigScope>,
+    pub bitwidth: Option<u32>,
+    pub max_seq: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SigScope {
+    pub sig: SigId,
+    pub size: u32,
+    pub is_exact: bool,
+    /// `size..last:step`
+    pub growth: Option<Growth>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Growth {
+    pub last: u32,
+    pub step: u32,
+}
+
+/// What counts as a trace. Declarations and signature facts hold in each of its states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Time {
+    /// One state; nothing is `var` and there is no temporal operator.
+    Static,
+    /// An infinite trace: some states, the last of which steps to one of them.
+    Lasso(Steps),
+    /// One state for each atom of `snapshots`, an exact and childless signature, in the order of its atoms.
+    /// `step` holds from each state to the next and the last may be a dead end. Only `step` has primes.
+    Path { snapshots: SigId, step: TermId },
+    /// A finite run whose last state satisfies `end`. `step` holds from each state to the next; only it has primes.
+    Run { step: TermId, end: TermId, steps: Steps },
+}
+
+/// How many states a trace has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Steps {
+    pub min: u32,
+    /// `None` for any number.
+    pub max: Option<u32>,
+}
+
+/// What numbers mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum IntMode {
+    /// Mathematical values; the bit width only says which integers exist as atoms.
+    ///
+    /// A number that must become an atom and does not fit is undefined, and so is a division by zero. So is any
+    /// expression or comparison with an undefined operand (for a conditional: the condition or the branch taken).
+    /// Connectives, quantifiers and temporal operators follow Kleene's logic, and an instance must be definitely
+    /// true. A quantifier, comprehension or `sum` with a variable whose type [is integer](crate::Type::is_integer)
+    /// skips the bindings for which its body is undefined.
+    #[default]
+    Exact,
+    /// Two's complement at the bit width.
+    Wrap,
+}
+
+/// The options that change what a model means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Semantics {
+    pub ints: IntMode,
+    /// How deep recursive calls nest before they are false, 0 or empty. Without it recursion is an error.
+    pub unrolls: Option<u32>,
+}

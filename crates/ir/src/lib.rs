@@ -1,0 +1,19 @@
+//! The model that every notation lowers to, its traces, and a plain evaluator.
+//!
+//! A [`Model`] is typed and resolved but not tied to a scope; a [`Command`] adds a goal, scopes and a kind of
+//! [`Time`]. Names and definitions survive, so a model can be printed in another notation.
+
+mod arena;
+mod command;
+mod model;
+mod sizes;
+mod term;
+mod trace;
+
+pub use alnico_span::{FileId, Span};
+pub use arena::*;
+pub use command::*;
+pub use model::*;
+pub use sizes::*;
+pub use term::*;
+pub use trace::*;

@@ -1,0 +1,76 @@
+//! Instances and traces.
+
+use std::sync::Arc;
+
+use crate::{Arena, FieldId, SigId, VarId, id_type};
+
+id_type!(
+    /// An element of a [`Universe`].
+    Atom
+);
+
+/// Every atom that the scopes allow: the integers in ascending order, then the strings, then the rest.
+pub type Universe = Arena<Atom, AtomKind>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum AtomKind {
+    Int(i64),
+    Str(String),
+    /// An atom that this top-level signature may use.
+    Object(SigId),
+}
+
+/// The value of a relation.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TupleSet {
+    arity: u32,
+    /// The tuples one after another, sorted and distinct.
+    atoms: Vec<Atom>,
+}
+
+/// A static instance is a trace of one state that loops to itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trace {
+    pub universe: Arc<Universe>,
+    /// Each is complete with the static relations.
+    pub states: Vec<State>,
+    /// The state that follows the last; `None` for a finite path or run.
+    pub loop_to: Option<usize>,
+    pub witnesses: Vec<Witness>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct State {
+    /// Every signature, the built-in ones included.
+    pub sigs: Arena<SigId, TupleSet>,
+    /// Every field, the defined ones included.
+    pub fields: Arena<FieldId, TupleSet>,
+}
+
+/// A value that the solver chose for an existential variable.
+///
+/// A variable has as many as the bindings, calls and states it was chosen for. They are only candidates to the
+/// evaluator, which cannot search all the values of a higher-order variable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Witness {
+    pub var: VarId,
+    pub value: TupleSet,
+    /// `$label_x`, for a variable with nothing but conjunctions and existentials above it: a part of the instance.
+    pub label: Option<String>,
+}
+
+impl TupleSet {
+    /// Takes the tuples one after another, already sorted and distinct.
+    pub fn from_sorted(arity: u32, atoms: Vec<Atom>) -> TupleSet {
+        debug_assert!(atoms.chunks(arity as usize).is_sorted_by(|a, b| a < b));
+        TupleSet { arity, atoms }
+    }
+
+    pub fn arity(&self) -> u32 {
+        self.arity
+    }
+
+    pub fn tuples(&self) -> std::slice::ChunksExact<'_, Atom> {
+        self.atoms.chunks_exact(self.arity as usize)
+    }
+}
