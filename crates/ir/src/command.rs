@@ -1,6 +1,6 @@
 //! A question about a model.
 
-use crate::{Name, SigId, Span, TermId};
+use crate::{Model, Name, SigId, Span, TermId};
 
 #[derive(Clone, Debug)]
 pub struct Command {
@@ -28,6 +28,8 @@ pub struct Scopes {
     pub sigs: Vec<SigScope>,
     pub bitwidth: Option<u32>,
     pub max_seq: Option<u32>,
+    /// Electrum 1 allows a scope on a `var` signature that is not top-level; Alloy 6 does not.
+    pub may_scope_var_children: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -90,4 +92,23 @@ pub struct Semantics {
     pub ints: IntMode,
     /// How deep recursive calls nest before they are false, 0 or empty. Without it recursion is an error.
     pub unrolls: Option<u32>,
+}
+
+/// A side question whose answer may be a reason to doubt a command that passed.
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub model: Model,
+    pub command: Command,
+    /// The note applies if the command has an instance (`true`), or if it has none (`false`).
+    pub applies_if_found: bool,
+    pub note: Note,
+}
+
+/// A reason to doubt a pass.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    /// `no-instance`, `deadlock`, `premise`, `overflow`, or one of the notation's own.
+    pub code: &'static str,
+    pub message: String,
+    pub span: Span,
 }

@@ -6,14 +6,17 @@
 mod arena;
 mod command;
 mod model;
+mod retelling;
 mod sizes;
 mod term;
 mod trace;
+mod walk;
 
 pub use alnico_span::{FileId, Span};
 pub use arena::*;
 pub use command::*;
 pub use model::*;
+pub use retelling::*;
 pub use sizes::*;
 pub use term::*;
 pub use trace::*;

@@ -197,6 +197,10 @@ impl Terms {
         self.nodes[id].1
     }
 
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = TermId> + use<> {
+        self.nodes.ids()
+    }
+
     pub fn len(&self) -> usize {
         self.nodes.len()
     }
@@ -239,11 +243,16 @@ impl Term {
     /// The operands and the terms in bounds, left to right. The body of a called function is not among them.
     pub fn children(&self) -> Vec<TermId> {
         let mut children = Vec::new();
+        self.for_each_child(|child| children.push(child));
+        children
+    }
+
+    /// Visits [`Term::children`].
+    pub fn for_each_child(&self, mut visit: impl FnMut(TermId)) {
         self.map_children(|child| {
-            children.push(child);
+            visit(child);
             child
         });
-        children
     }
 
     /// The same node over other children, which `map` sees in the order of [`Term::children`].

@@ -1,0 +1,91 @@
+//! A trace told in the terms of the notation that it came from.
+//!
+//! Each front end builds a [`Retelling`]; every output format and the viewer read it without knowing the notation.
+
+use crate::{Atom, Relation, Span, TupleSet};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Retelling {
+    /// The points in time that the user sees, in order. There is at least one.
+    pub moments: Vec<Moment>,
+    /// The moment that follows the last, if the trace loops.
+    pub loop_to: Option<usize>,
+    /// What happened between moments, in order.
+    pub steps: Vec<Step>,
+    /// Relations that only encode the notation, or that [`Moment::values`] shows better.
+    pub hidden: Vec<Relation>,
+    /// The control states of a statechart, parents first; empty for other notations.
+    pub chart: Vec<ChartState>,
+    pub transitions: Vec<ChartTransition>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Moment {
+    /// The state of the trace that gives the model's relations their values.
+    pub state: usize,
+    /// The notation's own variables. What a step changed is the difference between its two moments.
+    pub values: Vec<NamedValue>,
+    pub active: Vec<Occurrence>,
+    /// A word on the moment itself, such as `stable`.
+    pub remark: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedValue {
+    pub name: String,
+    pub value: TupleSet,
+}
+
+/// An action, statement, call, transition or big step.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Step {
+    pub name: String,
+    pub span: Span,
+    pub arguments: Vec<NamedValue>,
+    /// The moment before.
+    pub from: usize,
+    /// The moment after: the same for a test, and `moments.len()` for the step that closes the loop.
+    pub to: usize,
+    /// The transitions of the statechart that it takes.
+    pub taken: Vec<Occurrence>,
+    /// The steps it is made of, such as the body of a call.
+    pub inner: Vec<Step>,
+}
+
+/// One copy of a control state or transition.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Occurrence {
+    /// Into [`Retelling::chart`] or [`Retelling::transitions`].
+    pub index: usize,
+    /// The atom of each replicated state around it, outermost first.
+    pub copy: Vec<Atom>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ChartState {
+    /// Unqualified.
+    pub name: String,
+    pub span: Span,
+    pub parent: Option<usize>,
+    pub is_default: bool,
+    /// It runs beside its siblings instead of excluding them.
+    pub is_concurrent: bool,
+    /// The signature with one copy of this state per atom.
+    pub replicated_by: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ChartTransition {
+    pub name: String,
+    pub span: Span,
+    pub from: usize,
+    pub to: usize,
+}
+
+impl Retelling {
+    /// One moment per state, and nothing said about the steps.
+    pub fn plain(trace: &crate::Trace) -> Retelling {
+        let moments = (0..trace.states.len()).map(|state| Moment { state, ..Moment::default() }).collect();
+        Retelling { moments, loop_to: trace.loop_to, ..Retelling::default() }
+    }
+}

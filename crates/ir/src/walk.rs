@@ -1,0 +1,73 @@
+//! Finding the parts of a model.
+
+use crate::{Arena, Command, FieldValue, Id, Model, Relation, SigId, SigKind, Term, TermId, Time};
+
+impl Model {
+    /// [`Model::children`] of every signature at once.
+    pub fn child_lists(&self) -> Arena<SigId, Vec<SigId>> {
+        let mut children: Arena<SigId, Vec<SigId>> = self.sigs.ids().map(|_| Vec::new()).collect();
+        for (id, sig) in self.sigs.iter() {
+            if let SigKind::Extends(parent) = sig.kind {
+                children[parent].push(id);
+            }
+        }
+        children
+    }
+
+    /// The declared signatures, then the fields.
+    pub fn relations(&self) -> impl Iterator<Item = Relation> {
+        let sigs = self.sigs.iter().filter(|(_, sig)| sig.kind != SigKind::Builtin);
+        sigs.map(|(id, _)| Relation::Sig(id)).chain(self.fields.ids().map(Relation::Field))
+    }
+
+    pub fn is_var(&self, relation: Relation) -> bool {
+        match relation {
+            Relation::Sig(sig) => self.sigs[sig].is_var,
+            Relation::Field(field) => self.fields[field].is_var,
+        }
+    }
+
+    pub fn name(&self, relation: Relation) -> &crate::Name {
+        match relation {
+            Relation::Sig(sig) => &self.sigs[sig].name,
+            Relation::Field(field) => &self.fields[field].name,
+        }
+    }
+
+    /// Every term that constrains an instance of `command`.
+    pub fn constraints(&self, command: &Command) -> Vec<TermId> {
+        let mut roots = vec![command.formula];
+        match command.time {
+            Time::Static | Time::Lasso(_) => {}
+            Time::Path { step, .. } => roots.push(step),
+            Time::Run { step, end, .. } => roots.extend([step, end]),
+        }
+        roots.extend(self.facts.iter().map(|fact| fact.body));
+        roots.extend(self.sigs.values().filter_map(|sig| sig.fact.as_ref()).map(|fact| fact.body));
+        for field in self.fields.values() {
+            match &field.value {
+                FieldValue::Within(bound) => roots.extend(bound.terms()),
+                FieldValue::Defined(value) => roots.push(*value),
+            }
+        }
+        roots
+    }
+
+    /// The roots, their subterms and the bodies of the functions they call, each once.
+    pub fn reachable(&self, roots: impl IntoIterator<Item = TermId>) -> Vec<TermId> {
+        let mut is_seen = vec![false; self.terms.len()];
+        let mut pending: Vec<TermId> = roots.into_iter().collect();
+        let mut found = Vec::new();
+        while let Some(term) = pending.pop() {
+            if std::mem::replace(&mut is_seen[term.index()], true) {
+                continue;
+            }
+            found.push(term);
+            self.terms[term].for_each_child(|child| pending.push(child));
+            if let Term::Call(function, _) = self.terms[term] {
+                pending.push(self.functions[function].body);
+            }
+        }
+        found
+    }
+}
