@@ -35,9 +35,9 @@ fun insert[s: Int -> univ, i: Int, e: univ]: s + seq/Int -> e {
 }
 fun delete[s: Int -> univ, i: Int]: s { below[i] <: s + fun/next.(above[i] <: s) }
 fun append[s1, s2: Int -> univ]: s1 + s2 {
-  no s1 implies s2 else s1 + { new, old: seq/Int | new fun/sub old fun/sub 1 in greatest[s1.univ] }.s2
+  no s1 implies s2 else s1 + { new, old: seq/Int | int[new] fun/sub int[old] fun/sub 1 in greatest[s1.univ] }.s2
 }
 // Both ends are included.
 fun subseq[s: Int -> univ, from, to: Int]: s {
-  { new, old: seq/Int | old fun/sub new = int[from] }.((seq/Int - above[to]) <: s)
+  { new, old: seq/Int | int[old] fun/sub int[new] = int[from] }.((seq/Int - above[to]) <: s)
 }
