@@ -3,8 +3,10 @@
 //! A [`Model`] is typed and resolved but not tied to a scope; a [`Command`] adds a goal, scopes and a kind of
 //! [`Time`]. Names and definitions survive, so a model can be printed in another notation.
 
+mod algebra;
 mod arena;
 mod command;
+mod evaluator;
 mod model;
 mod retelling;
 mod sizes;
@@ -15,6 +17,7 @@ mod walk;
 pub use alnico_span::{FileId, Span};
 pub use arena::*;
 pub use command::*;
+pub use evaluator::*;
 pub use model::*;
 pub use retelling::*;
 pub use sizes::*;

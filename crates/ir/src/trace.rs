@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Arena, FieldId, SigId, VarId, id_type};
+use crate::{Arena, FieldId, Relation, SigId, VarId, id_type};
 
 id_type!(
     /// An element of a [`Universe`].
@@ -59,6 +59,28 @@ pub struct Witness {
     pub label: Option<String>,
 }
 
+impl Trace {
+    /// The state at this position of the unrolled trace. A finite trace stays in its last state.
+    pub fn state_at(&self, time: usize) -> usize {
+        let length = self.states.len();
+        match self.loop_to {
+            Some(head) if time >= length => head + (time - head) % (length - head),
+            _ => time.min(length - 1),
+        }
+    }
+}
+
+impl std::ops::Index<Relation> for State {
+    type Output = TupleSet;
+
+    fn index(&self, relation: Relation) -> &TupleSet {
+        match relation {
+            Relation::Sig(sig) => &self.sigs[sig],
+            Relation::Field(field) => &self.fields[field],
+        }
+    }
+}
+
 impl TupleSet {
     /// Takes the tuples one after another, already sorted and distinct.
     pub fn from_sorted(arity: u32, atoms: Vec<Atom>) -> TupleSet {
@@ -68,6 +90,11 @@ impl TupleSet {
 
     pub fn arity(&self) -> u32 {
         self.arity
+    }
+
+    /// The tuples one after another; for a set, its members.
+    pub fn atoms(&self) -> &[Atom] {
+        &self.atoms
     }
 
     pub fn tuples(&self) -> std::slice::ChunksExact<'_, Atom> {
