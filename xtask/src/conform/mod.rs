@@ -1,0 +1,85 @@
+//! `cargo xtask conform`: alnico's answers against tables of expected verdicts.
+
+mod cases;
+mod judge;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use clap::{Parser, ValueEnum};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use crate::alnico::Alnico;
+use cases::{Case, Expectation};
+use judge::Finding;
+
+#[derive(Parser)]
+pub struct Options {
+    /// Searched for `expected.tsv`, `model-labelled.tsv` and models.
+    folder: PathBuf,
+    /// Only the files whose path contains one of these texts.
+    #[arg(short, long)]
+    filter: Vec<String>,
+    /// Seconds for each command [default: 60, or 2 with --ci].
+    #[arg(long)]
+    timeout: Option<f64>,
+    /// Processes side by side [default: the cores].
+    #[arg(short, long)]
+    jobs: Option<usize>,
+    /// The `alnico` to run, instead of building one.
+    #[arg(long)]
+    binary: Option<PathBuf>,
+    /// Build with the release profile.
+    #[arg(long, conflicts_with = "binary")]
+    release: bool,
+    /// Only this integer mode, for tables that have a column for each.
+    #[arg(long)]
+    ints: Option<Ints>,
+    /// Solve with `--unbounded`: an instance must remain, and a new one must lie outside the bound.
+    #[arg(long)]
+    unbounded: bool,
+    /// Skip the rows that the reference could not answer, and tolerate time-outs.
+    #[arg(long)]
+    ci: bool,
+    /// Also print each row that agrees but takes longer than this many seconds.
+    #[arg(long, default_value_t = 10.0)]
+    slow: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Ints {
+    Exact,
+    Wrap,
+}
+
+/// Whether everything agreed.
+pub fn run(options: &Options) -> Result<bool> {
+    let cases = cases::collect(options)?;
+    ensure!(!cases.is_empty(), "nothing to check under {}", options.folder.display());
+    let timeout = options.timeout.unwrap_or(if options.ci { 2.0 } else { 60.0 });
+    let alnico = Alnico::new(options.binary.as_deref(), options.release, timeout)?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.jobs.unwrap_or(0)).build()?;
+    let start = Instant::now();
+    let findings: Vec<Finding> =
+        pool.install(|| cases.iter().par_bridge().map(|case| check(case, &alnico, options)).collect::<Result<_>>())?;
+    let counts = findings.iter().counts().into_iter().sorted().map(|(finding, n)| format!("{n} {}", finding.label()));
+    println!("{} checks in {:.0} s: {}", cases.len(), start.elapsed().as_secs_f64(), counts.format(", "));
+    Ok(!findings.iter().any(|finding| finding.is_failure()))
+}
+
+fn check(case: &Case, alnico: &Alnico, options: &Options) -> Result<Finding> {
+    let run = match case.expectation {
+        Expectation::Loads | Expectation::LoadsOrIsRefused => alnico.load(&case.question)?,
+        _ => alnico.solve(&case.question)?,
+    };
+    let (finding, detail) = judge::judge(case, &run, options.ci || options.unbounded);
+    let seconds = run.elapsed.as_secs_f64();
+    if finding != Finding::Agrees {
+        println!("{}: {}: {detail}", finding.label(), case.question.command_line());
+    } else if seconds > options.slow {
+        println!("slow: {}: {seconds:.1} s", case.question.command_line());
+    }
+    Ok(finding)
+}
