@@ -30,6 +30,8 @@ pub struct Scopes {
     pub max_seq: Option<u32>,
     /// Electrum 1 allows a scope on a `var` signature that is not top-level; Alloy 6 does not.
     pub may_scope_var_children: bool,
+    /// The place of a `steps` scope on a static command, which is an error.
+    pub steps_when_static: Option<Span>,
 }
 
 #[derive(Clone, Debug)]

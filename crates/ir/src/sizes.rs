@@ -37,6 +37,10 @@ pub struct CommandError {
 impl Sizes {
     /// Takes a growing scope at its first size.
     pub fn derive(model: &Model, command: &Command) -> Result<Sizes, CommandError> {
+        if let Some(span) = command.scopes.steps_when_static {
+            let message = "nothing in this command is `var` or temporal, so it takes no `steps` scope".to_owned();
+            return Err(CommandError { message, span });
+        }
         let scopes = &command.scopes;
         let error = |message| Err(CommandError { message, span: command.name.span });
         let bitwidth = scopes.bitwidth.unwrap_or(DEFAULT_BITWIDTH);

@@ -42,7 +42,13 @@ impl Model {
             Time::Path { step, .. } => roots.push(step),
             Time::Run { step, end, .. } => roots.extend([step, end]),
         }
-        roots.extend(self.facts.iter().map(|fact| fact.body));
+        roots.extend(self.standing_constraints());
+        roots
+    }
+
+    /// The facts, and the terms in declarations.
+    pub fn standing_constraints(&self) -> Vec<TermId> {
+        let mut roots: Vec<TermId> = self.facts.iter().map(|fact| fact.body).collect();
         roots.extend(self.sigs.values().filter_map(|sig| sig.fact.as_ref()).map(|fact| fact.body));
         for field in self.fields.values() {
             match &field.value {

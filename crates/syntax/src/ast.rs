@@ -1,6 +1,6 @@
 //! The syntax tree of an Alloy module. All of it is public, so that a notation can build or rewrite one.
 
-use crate::Span;
+use crate::{Dialect, Span};
 
 /// A name or a path such as `ord/first`. Built-in names (`univ`, `this`, `int`, `disj`, `fun/min`) are names too.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,6 +16,7 @@ pub struct Module {
     pub paragraphs: Vec<Paragraph>,
     /// From a `.ele` file: `N Time` may stand for `N steps`, and every command is temporal.
     pub is_electrum: bool,
+    pub dialect: Dialect,
 }
 
 /// `module name[parameters]`

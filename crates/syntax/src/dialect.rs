@@ -36,7 +36,7 @@ pub fn parse_module(sources: &Sources, file: FileId, diagnostics: &mut Vec<Diagn
 
 fn parse(text: &str, tokens: &[Token], dialect: Dialect, diagnostics: &mut Vec<Diagnostic>) -> Module {
     let module = Grammar::default().module(text);
-    grammar::parse(&module, tokens, dialect, diagnostics).unwrap_or_default()
+    Module { dialect, ..grammar::parse(&module, tokens, dialect, diagnostics).unwrap_or_default() }
 }
 
 /// Reads the file as Alloy 5, if Alloy 6 stumbled over the declaration of a name that only Alloy 5 allows.

@@ -1,0 +1,118 @@
+//! The way in: a root module becomes a checked model.
+
+use std::path::Path;
+
+use alnico_ir::{Command, CommandKind, FileId, Model, Name, Span, Term, TermId, Type, VarId};
+use alnico_syntax::grammar::{self, Grammar};
+use alnico_syntax::{Diagnostic, Loader, Sources, ast, lex};
+
+use crate::checker::{Checker, Environment};
+use crate::declare::Modules;
+use crate::index::Index;
+
+/// What a notation adds to plain Alloy.
+#[derive(Clone, Copy, Default)]
+pub struct Setup<'a> {
+    /// More built-in modules, as pairs of a path and a text.
+    pub library: &'a [(&'a str, &'a str)],
+    /// Fields without an owner, named in the root module. A bound sees signatures, fields and earlier variables.
+    pub variables: &'a [ast::Decl],
+    /// Expressions that will be checked later, since a `seq` or a `$` in one changes what the model holds.
+    pub further: &'a [&'a ast::Expr],
+    /// Whether to fill [`Checked::index`].
+    pub is_indexed: bool,
+}
+
+/// A model with the names of its modules. After an error it is good only for an editor's questions.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub model: Model,
+    /// Those of the root module.
+    pub commands: Vec<Command>,
+    environment: Environment,
+}
+
+/// Reads a model's root file, or says why it cannot be read.
+pub fn read(
+    path: &Path,
+    loader: &dyn Loader,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<FileId> {
+    let refuse = |error| {
+        diagnostics.push(Diagnostic::error(Span::default(), format!("cannot read {}: {error}", path.display())))
+    };
+    sources.load(loader, path).map_err(refuse).ok()
+}
+
+/// Opens the modules that `root`, the tree of `file`, needs and checks them all.
+pub fn check(
+    root: ast::Module,
+    file: FileId,
+    setup: Setup,
+    loader: &dyn Loader,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Checked {
+    // Dropping the tallest tree takes a few megabytes of stack.
+    stacker::maybe_grow(4 << 20, 16 << 20, || {
+        let mut model = Model::default();
+        let mut environment = Environment { index: setup.is_indexed.then(Index::default), ..Environment::default() };
+        let mut found = Vec::new();
+        let modules = Modules::open(root, file, setup, loader, sources, &mut model, &mut environment, &mut found);
+        // A module that is missing would make an error of every name that it declares.
+        let is_whole = !found.iter().any(Diagnostic::is_error);
+        let mut commands = Vec::new();
+        if is_whole {
+            commands = Checker::new(&mut model, &mut environment, sources, &mut found).declare_all(&modules, setup);
+        }
+        found.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
+        diagnostics.extend(itertools::Itertools::unique(found.into_iter()));
+        Checked { model, commands, environment }
+    })
+}
+
+impl Checked {
+    /// A checker for more text in the root module. What it makes is added to [`Checked::model`].
+    pub fn checker<'a>(&'a mut self, sources: &'a Sources, diagnostics: &'a mut Vec<Diagnostic>) -> Checker<'a> {
+        Checker::new(&mut self.model, &mut self.environment, sources, diagnostics)
+    }
+
+    /// Empty unless [`Setup::is_indexed`].
+    pub fn index(&self) -> Option<&Index> {
+        self.environment.index.as_ref()
+    }
+
+    /// The names that the root module may use unqualified, each with a word for what it is.
+    pub fn visible_names(&self) -> Vec<(&str, &'static str)> {
+        let names = self.environment.names.all_visible(alnico_ir::ModuleId::ROOT);
+        names.map(|(name, entity)| (name, entity.kind(&self.model))).collect()
+    }
+
+    /// `run {}`, which stands in when a model has no command.
+    pub fn default_command(&mut self) -> Command {
+        let formula = self.model.generate(Term::Bool(true));
+        let (sources, mut diagnostics) = (Sources::default(), Vec::new());
+        let time = self.checker(&sources, &mut diagnostics).time_of(formula, None);
+        let name = Name::new("Default", Span::default());
+        Command { name, kind: CommandKind::Run, formula, scopes: Default::default(), time, expect: None }
+    }
+
+    /// Checks a formula or expression typed at a prompt. `names` are further locals, such as atoms and skolems.
+    pub fn check_expression(
+        &mut self,
+        text: &str,
+        names: &[(String, VarId)],
+        sources: &mut Sources,
+    ) -> Result<(TermId, Type), Vec<Diagnostic>> {
+        let file = sources.add("input", text);
+        let mut diagnostics = Vec::new();
+        let tokens = lex(&sources[file].text, file, self.environment.dialect, &mut diagnostics);
+        let expr = grammar::parse(&Grammar::default().expr, &tokens, self.environment.dialect, &mut diagnostics);
+        let mut checker = self.checker(sources, &mut diagnostics);
+        names.iter().for_each(|(name, var)| checker.bind(name, *var));
+        let checked = expr.and_then(|expr| checker.any(&expr));
+        diagnostics.retain(Diagnostic::is_error);
+        checked.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)
+    }
+}

@@ -1,0 +1,159 @@
+//! `a.f` and `f[a]`, each of which may be a join, a call or the use of a macro.
+
+use alnico_ir::{Bound, SigId};
+use alnico_syntax::Diagnostic;
+
+use super::*;
+use crate::Checker;
+use crate::checker::{Frame, Place, Value};
+
+impl Checker<'_> {
+    pub(super) fn apply(&mut self, argument: Rc<Node>, target: Rc<Node>, span: Span) -> Rc<Node> {
+        match &target.kind {
+            Kind::Error => Node::error(span),
+            Kind::Partial(callee, earlier) => self.supply(*callee, [&earlier[..], &[argument]].concat(), span),
+            _ if !self.require_relation(&argument) || !self.spend(span) => Node::error(span),
+            Kind::Leaf(Term::Sig(SigId::INT), _) if self.environment.hierarchy.overlap(&argument.ty, &Ty::int()) => {
+                argument
+            }
+            Kind::Choice(name, readings) => {
+                let readings =
+                    readings.iter().map(|reading| self.apply_reading(argument.clone(), reading, span)).collect();
+                self.choice(*name, readings, span)
+            }
+            _ => self.apply_reading(argument, &target, span),
+        }
+    }
+
+    fn apply_reading(&mut self, argument: Rc<Node>, reading: &Rc<Node>, span: Span) -> Rc<Node> {
+        match &reading.kind {
+            Kind::Call(call) if call.arguments.len() < self.environment.signatures[call.function].parameters.len() => {
+                let own_penalty =
+                    call.arguments.iter().fold(reading.penalty, |left, earlier| left.saturating_sub(earlier.penalty));
+                let arguments = [&call.arguments[..], &[argument]].concat();
+                self.call(Call { arguments, ..*call }, span, own_penalty)
+            }
+            // The first thing that went wrong with a reading is the one to report.
+            _ if reading.ty.is_error() => reading.clone(),
+            _ => self.join(argument, reading.clone(), span),
+        }
+    }
+
+    pub(super) fn join(&self, left: Rc<Node>, right: Rc<Node>, span: Span) -> Rc<Node> {
+        let ty = self.environment.hierarchy.binary(BinaryOp::Join, &left.ty, &right.ty);
+        Node::new(Kind::Binary(BinaryOp::Join, left, right), ty, span)
+    }
+
+    pub(super) fn call(&self, call: Call, span: Span, penalty: u32) -> Rc<Node> {
+        let parameters = &self.environment.signatures[call.function].parameters;
+        let fits = |(argument, (_, ty)): (&Rc<Node>, &(VarId, Ty))| self.environment.hierarchy.fits(&argument.ty, ty);
+        let ty = match call.arguments.len() == parameters.len() && call.arguments.iter().zip(parameters).all(fits) {
+            true => self.result_type(call.function, call.arguments.iter().map(|argument| &argument.ty)),
+            false => Ty::default(),
+        };
+        Node::penalised(Kind::Call(call), ty, span, penalty)
+    }
+
+    /// The declared result, typed anew with the types of the arguments in place of the parameters'.
+    pub(super) fn result_type<'t>(&self, function: FunctionId, arguments: impl Iterator<Item = &'t Ty>) -> Ty {
+        let signature = &self.environment.signatures[function];
+        let result = self.model.functions[function].result.as_ref().filter(|_| signature.is_generic);
+        let retyped = result.and_then(|(bound, _)| {
+            let pairs = signature.parameters.iter().zip(arguments);
+            let given: Vec<_> = pairs.map(|((var, declared), ty)| (*var, ty.of_arities_in(declared))).collect();
+            self.retype_bound(bound, &given)
+        });
+        retyped.filter(|ty| ty.shares_arity(&signature.result)).unwrap_or_else(|| signature.result.clone())
+    }
+
+    fn retype_bound(&self, bound: &Bound, given: &[(VarId, Ty)]) -> Option<Ty> {
+        let (left, right) = match bound {
+            Bound::Of(_, term) => return self.retype(*term, given, &mut 256),
+            Bound::Arrow(left, _, _, right) => (self.retype_bound(left, given)?, right),
+            Bound::Seq(element) => (Ty::of(&[SigId::SEQ_INT]), element),
+        };
+        Some(self.environment.hierarchy.binary(BinaryOp::Product, &left, &self.retype_bound(right, given)?))
+    }
+
+    /// Gives up on anything but relational operators, or after `budget` nodes.
+    fn retype(&self, term: TermId, given: &[(VarId, Ty)], budget: &mut u32) -> Option<Ty> {
+        *budget = budget.checked_sub(1)?;
+        Some(match self.model.terms[term] {
+            Term::Var(var) => given.iter().find(|(parameter, _)| *parameter == var)?.1.clone(),
+            Term::Sig(sig) => self.environment.sig_types[sig].clone(),
+            Term::Field(field) => self.environment.field_types[field].clone(),
+            Term::Unary(op, operand) => self.unary_type(op, &self.retype(operand, given, budget)?),
+            Term::Binary(op, left, right) => {
+                let (left, right) = (self.retype(left, given, budget)?, self.retype(right, given, budget)?);
+                self.environment.hierarchy.binary(op, &left, &right)
+            }
+            _ => return None,
+        })
+    }
+
+    fn supply(&mut self, callee: Callee, arguments: Vec<Rc<Node>>, span: Span) -> Rc<Node> {
+        match (callee, &arguments[..]) {
+            (Callee::Macro(id), _) => self.expand(id, arguments, span),
+            (Callee::SumOf, [operand]) => self.sum_of(operand, span),
+            (Callee::TotalOrder, [set, first, next]) => {
+                let [set, first, next] =
+                    [(set, 1), (first, 1), (next, 2)].map(|(node, arity)| self.resolve_of_arity(node, arity).term);
+                self.finish(Term::TotalOrder { set, first, next }, Ty::formula(), span)
+            }
+            (Callee::Disjoint, _) => Node::new(Kind::Partial(callee, arguments), Ty::formula(), span),
+            _ => Node::new(Kind::Partial(callee, arguments), Ty::default(), span),
+        }
+    }
+
+    pub(super) fn sum_of(&mut self, operand: &Node, span: Span) -> Rc<Node> {
+        let holds_integers = self.environment.hierarchy.overlap(&operand.ty, &Ty::int());
+        let set = if holds_integers { self.resolve(operand, &Ty::int()) } else { self.resolve_of_arity(operand, 1) };
+        if !holds_integers && !set.ty.is_error() {
+            let message = format!("this sum is always 0: {} holds no integers", self.describe(&set.ty));
+            self.warn(Diagnostic::warning(span, message));
+        }
+        self.finish(Term::SumOf(set.term), Ty::int(), span)
+    }
+
+    /// The body of a macro if it has all its arguments. The body sees its own module and none of the caller's locals.
+    pub(super) fn expand(&mut self, id: usize, arguments: Vec<Rc<Node>>, span: Span) -> Rc<Node> {
+        let (module, definition) = self.environment.macros[id].clone();
+        if arguments.len() < definition.parameters.len() {
+            return Node::new(Kind::Partial(Callee::Macro(id), arguments), Ty::default(), span);
+        }
+        if self.frame.macro_depth >= MAX_MACRO_DEPTH {
+            let message = format!("macros nest deeper than the limit of {MAX_MACRO_DEPTH} here");
+            self.report(Diagnostic::error(span, message).with_help("a macro cannot use itself"));
+            // Every other path through the recursion would end the same way, and there may be very many.
+            self.work = self.work.max(MAX_NODES + 1);
+            return Node::error(span);
+        }
+        let arguments: Vec<_> = arguments.into_iter().map(|argument| self.settle(argument)).collect();
+        let inner = Frame { macro_depth: self.frame.macro_depth + 1, ..Frame::new(module, Place::Body) };
+        let outer = std::mem::replace(&mut self.frame, inner);
+        for (parameter, argument) in definition.parameters.iter().zip(arguments) {
+            self.push_local(parameter, Value::Node(argument));
+        }
+        let reported = self.diagnostics.len();
+        let mut body = self.infer(&definition.body);
+        // What is odd in the body must not be blamed on this use, so it is resolved here unless the context may matter.
+        if !body.is_open {
+            body = self.settle(body);
+        }
+        self.frame = outer;
+        if self.frame.macro_depth == 0 {
+            for diagnostic in &mut self.diagnostics[reported..] {
+                diagnostic.related.push((span, format!("in this use of `{}`", definition.name.text)));
+            }
+        }
+        body
+    }
+
+    /// Resolves a node without a context, unless it awaits arguments or may become a bound.
+    fn settle(&mut self, node: Rc<Node>) -> Rc<Node> {
+        if node.ty.is_error() || node.has_multiplicity() || matches!(node.kind, Kind::Counted(..)) {
+            return node;
+        }
+        Node::done(self.resolve(&node, &node.ty), node.span)
+    }
+}

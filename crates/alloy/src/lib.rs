@@ -1,0 +1,21 @@
+//! What every notation inherits from Alloy: modules, names, types and the `util/` library. Tree in, IR out.
+//!
+//! [`check`] takes a root module, which a front end may have built or extended. [`Checked::checker`] then checks
+//! further declarations, expressions and commands as though they stood in that module.
+
+mod checked;
+mod checker;
+mod declare;
+mod expr;
+mod index;
+mod library;
+mod names;
+mod types;
+
+pub use checked::{Checked, Setup, check, read};
+pub use checker::Checker;
+pub use declare::{MAX_HIERARCHY_DEPTH, MAX_MODULES};
+pub use expr::{MAX_ARITY, MAX_MACRO_DEPTH, MAX_NODES};
+pub use index::{Index, describe_type};
+pub use library::LIBRARY;
+pub use names::closest;
