@@ -66,7 +66,7 @@ impl Checker<'_> {
             });
         }
         for &sig in &order {
-            self.check_parents(sig, trees[sig].is_some());
+            self.check_parents(sig);
         }
         if self.diagnostics.iter().any(Diagnostic::is_error) {
             return None;
@@ -154,7 +154,7 @@ impl Checker<'_> {
         depths[sig]
     }
 
-    fn check_parents(&mut self, id: SigId, is_written: bool) {
+    fn check_parents(&mut self, id: SigId) {
         let sig = &self.model.sigs[id];
         let (span, is_var, is_extension) = (sig.name.span, sig.is_var, matches!(sig.kind, SigKind::Extends(_)));
         let problem = match &sig.kind {
@@ -162,8 +162,8 @@ impl Checker<'_> {
                 parent if matches!(parent.kind, SigKind::Builtin | SigKind::Subset { .. }) => {
                     Some(format!("`{}` cannot be extended; write `in` to declare a subset of it", parent.name.text))
                 }
-                parent if parent.is_enum && is_written => {
-                    Some(format!("the enum `{}` cannot be extended", parent.name.text))
+                parent if parent.is_enum && sig.multiplicity != alnico_ir::Multiplicity::One => {
+                    Some(format!("only a `one sig` can extend the enum `{}`", parent.name.text))
                 }
                 _ => None,
             },

@@ -96,8 +96,16 @@ impl Checker<'_> {
             (Callee::Macro(id), _) => self.expand(id, arguments, span),
             (Callee::SumOf, [operand]) => self.sum_of(operand, span),
             (Callee::TotalOrder, [set, first, next]) => {
-                let [set, first, next] =
-                    [(set, 1), (first, 1), (next, 2)].map(|(node, arity)| self.resolve_of_arity(node, arity).term);
+                let set = self.resolve_of_arity(set, 1);
+                let pairs = self.environment.hierarchy.binary(BinaryOp::Product, &set.ty, &set.ty);
+                let [first, next] = [(first, 1, &set.ty), (next, 2, &pairs)].map(|(node, arity, relevant)| match node
+                    .ty
+                    .shares_arity(relevant)
+                {
+                    true => self.resolve(node, relevant).term,
+                    false => self.resolve_of_arity(node, arity).term,
+                });
+                let set = set.term;
                 self.finish(Term::TotalOrder { set, first, next }, Ty::formula(), span)
             }
             (Callee::Disjoint, _) => Node::new(Kind::Partial(callee, arguments), Ty::formula(), span),
