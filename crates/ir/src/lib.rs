@@ -9,7 +9,9 @@ mod command;
 mod evaluator;
 mod model;
 mod retelling;
+mod rewrite;
 mod sizes;
+mod structure;
 mod term;
 mod trace;
 mod walk;
@@ -21,5 +23,11 @@ pub use evaluator::*;
 pub use model::*;
 pub use retelling::*;
 pub use sizes::*;
+pub use structure::*;
 pub use term::*;
 pub use trace::*;
+
+/// Runs one level of a recursion over terms, which may be nested thousands deep.
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 8 << 20, work)
+}

@@ -17,6 +17,19 @@ pub struct Retelling {
     /// The control states of a statechart, parents first; empty for other notations.
     pub chart: Vec<ChartState>,
     pub transitions: Vec<ChartTransition>,
+    /// For a counterexample; see [`crate::Evaluator::blame`].
+    pub blame: Option<Blame>,
+}
+
+/// The part of an assertion that a counterexample breaks.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Blame {
+    pub span: Span,
+    /// Its value, which is true when it stands under a negation.
+    pub is_true: bool,
+    pub moment: usize,
+    /// The variables around it.
+    pub bindings: Vec<NamedValue>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::bounds::Extent;
 use super::formulas::admits;
-use super::{Env, Evaluated, Evaluator, Gap, Value, with_stack};
-use crate::{Bound, CompareOp, Decl, Multiplicity, Quantifier, Term, TermId, TupleSet, VarId};
+use super::{Env, Evaluated, Evaluator, Gap, Value};
+use crate::{Bound, CompareOp, Decl, Multiplicity, Quantifier, Term, TermId, TupleSet, VarId, with_stack};
 
 /// The body of a binder, the value wanted of it, and the variables.
 pub(super) type PlanKey = (TermId, bool, SmallVec<[VarId; 4]>);

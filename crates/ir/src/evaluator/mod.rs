@@ -4,6 +4,7 @@
 //! may lie past the last state of a lasso.
 
 mod binders;
+mod blame;
 mod bounds;
 mod check;
 mod env;
@@ -22,7 +23,9 @@ pub use self::check::Violation;
 pub use self::env::Env;
 use self::env::{Binding, CALLS, Memo};
 use self::shapes::Shapes;
-use crate::{Command, Decl, FunctionId, Model, Relation, Semantics, Sizes, Term, TermId, Trace, TupleSet, VarId};
+use crate::{
+    Command, Decl, FunctionId, Model, Relation, Semantics, Sizes, Term, TermId, Trace, TupleSet, VarId, with_stack,
+};
 
 /// How many values of higher-order variables one question may enumerate.
 const ENUMERATION_BUDGET: usize = 1 << 17;
@@ -164,6 +167,12 @@ impl<'a> Evaluator<'a> {
         Some(inner)
     }
 
+    /// How many times round its loop the trace must go before the values of `term` repeat.
+    pub fn laps_to_settle(&mut self, term: TermId) -> u32 {
+        self.shapes.analyse(term);
+        self.shapes[term].past_depth
+    }
+
     /// Enumerating higher-order variables is costly and usually needless, so it waits for a second attempt.
     fn ask<T>(&mut self, roots: &[TermId], question: impl Fn(&mut Self) -> Evaluated<T>) -> Evaluated<T> {
         roots.iter().for_each(|&root| self.shapes.analyse(root));
@@ -272,9 +281,4 @@ impl<'a> Evaluator<'a> {
     fn past_depth(&self, term: TermId, env: &Env) -> u32 {
         self.shapes[term].past_depth.saturating_add(env.past_depth())
     }
-}
-
-/// Terms may be nested thousands deep.
-fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 8 << 20, work)
 }

@@ -5,8 +5,7 @@ use std::ops::Index;
 use smallvec::SmallVec;
 
 use super::env::CALLS;
-use super::with_stack;
-use crate::{FunctionId, Id, Model, Semantics, SigId, TemporalBinaryOp, TemporalOp, Term, TermId, VarId};
+use crate::{FunctionId, Id, Model, Semantics, SigId, TemporalBinaryOp, TemporalOp, Term, TermId, VarId, with_stack};
 
 #[derive(Clone, Default)]
 pub(super) struct Shape {
