@@ -5,10 +5,12 @@
 
 mod algebra;
 mod arena;
+mod build;
 mod command;
 mod evaluator;
 mod model;
 mod retelling;
+pub mod retime;
 mod rewrite;
 mod sizes;
 mod structure;
@@ -18,6 +20,7 @@ mod walk;
 
 pub use alnico_span::{FileId, Span};
 pub use arena::*;
+pub use build::declared;
 pub use command::*;
 pub use evaluator::*;
 pub use model::*;

@@ -39,6 +39,8 @@ pub struct Moment {
     /// The notation's own variables. What a step changed is the difference between its two moments.
     pub values: Vec<NamedValue>,
     pub active: Vec<Occurrence>,
+    /// The transitions of the statechart that could be taken next.
+    pub enabled: Vec<Occurrence>,
     /// A word on the moment itself, such as `stable`.
     pub remark: Option<String>,
 }

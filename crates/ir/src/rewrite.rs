@@ -1,55 +1,54 @@
-//! Building terms from other terms.
+//! Substitution.
 
 use rustc_hash::FxHashMap;
 
-use crate::{Model, Relation, Term, TermId, VarId, with_stack};
+use crate::{Model, Relation, Term, TermId, VarId, declared, with_stack};
 
 impl Model {
-    /// The conjunction of `parts`; a single part stands for itself.
-    pub fn conjoin(&mut self, parts: Vec<TermId>) -> TermId {
-        match parts[..] {
-            [] => self.generate(Term::Bool(true)),
-            [only] => only,
-            _ => self.generate(Term::And(parts)),
-        }
-    }
-
     /// The body of a call or `let`, with the values put in. Any other term stays as it is.
     pub fn unfold(&mut self, term: TermId) -> TermId {
-        match self.terms[term].clone() {
-            Term::Let(var, value, body) => self.substitute(body, &[(var, value)]),
+        self.bindings(term).map_or(term, |(body, values)| self.substitute(body, &values))
+    }
+
+    /// The body of a call or `let`, and the value of each of its variables.
+    pub fn bindings(&self, term: TermId) -> Option<(TermId, Vec<(VarId, TermId)>)> {
+        match &self.terms[term] {
+            Term::Let(var, value, body) => Some((*body, vec![(*var, *value)])),
             Term::Call(function, arguments) => {
-                let function = &self.functions[function];
-                let parameters = function.parameters.iter().flat_map(|decl| decl.vars.iter().copied());
-                let values: Vec<_> = parameters.zip(arguments).collect();
-                self.substitute(function.body, &values)
+                let function = &self.functions[*function];
+                Some((function.body, declared(&function.parameters).zip(arguments.iter().copied()).collect()))
             }
-            _ => term,
+            _ => None,
         }
     }
 
     /// Replaces variables by terms, whose own free variables must not be bound inside `term`.
     pub fn substitute(&mut self, term: TermId, values: &[(VarId, TermId)]) -> TermId {
-        if values.is_empty() { term } else { self.substitute_once(term, values, &mut FxHashMap::default()) }
+        let value = |term: &Term| values.iter().find(|(var, _)| *term == Term::Var(*var)).map(|(_, value)| *value);
+        if values.is_empty() { term } else { self.replace(term, &mut |_, term| value(term)) }
     }
 
-    fn substitute_once(
+    /// `term` with the outermost subterms replaced that `with` has something for. Called bodies are left alone.
+    pub fn replace(&mut self, term: TermId, with: &mut dyn FnMut(&mut Model, &Term) -> Option<TermId>) -> TermId {
+        self.replace_within(term, with, &mut FxHashMap::default())
+    }
+
+    fn replace_within(
         &mut self,
-        term: TermId,
-        values: &[(VarId, TermId)],
+        id: TermId,
+        with: &mut dyn FnMut(&mut Model, &Term) -> Option<TermId>,
         done: &mut FxHashMap<TermId, TermId>,
     ) -> TermId {
-        if let Term::Var(var) = self.terms[term] {
-            return values.iter().find(|(other, _)| *other == var).map_or(term, |&(_, value)| value);
+        if let Some(&replaced) = done.get(&id) {
+            return replaced;
         }
-        if let Some(&result) = done.get(&term) {
-            return result;
-        }
-        let node = self.terms[term].clone();
-        let changed = with_stack(|| node.map_children(|child| self.substitute_once(child, values, done)));
-        let result = if changed == node { term } else { self.terms.add(changed, self.terms.span(term)) };
-        done.insert(term, result);
-        result
+        let term = self.terms[id].clone();
+        let replaced = with(self, &term).unwrap_or_else(|| {
+            let changed = with_stack(|| term.map_children(|child| self.replace_within(child, with, done)));
+            if changed == term { id } else { self.terms.add(changed, self.terms.span(id)) }
+        });
+        done.insert(id, replaced);
+        replaced
     }
 }
 

@@ -1,0 +1,102 @@
+//! Shorthands for generated terms.
+
+use crate::{
+    BinaryOp, Bound, CompareOp, Decl, Model, Multiplicity, Quantifier, Relation, SigId, SigKind, Span, Term, TermId,
+    Type, VarId, Variable,
+};
+
+impl Model {
+    pub fn relation_term(&mut self, relation: Relation) -> TermId {
+        self.generate(match relation {
+            Relation::Sig(sig) => Term::Sig(sig),
+            Relation::Field(field) => Term::Field(field),
+        })
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, left: TermId, right: TermId) -> TermId {
+        self.generate(Term::Binary(op, left, right))
+    }
+
+    pub fn equal(&mut self, left: TermId, right: TermId) -> TermId {
+        self.generate(Term::Compare(CompareOp::Equal, left, right))
+    }
+
+    pub fn negation(&mut self, formula: TermId) -> TermId {
+        match self.terms[formula] {
+            Term::Not(inner) => inner,
+            Term::Bool(value) => self.generate(Term::Bool(!value)),
+            _ => self.generate(Term::Not(formula)),
+        }
+    }
+
+    pub fn conjoin(&mut self, formulas: Vec<TermId>) -> TermId {
+        self.connective(formulas, true, Term::And)
+    }
+
+    pub fn disjoin(&mut self, formulas: Vec<TermId>) -> TermId {
+        self.connective(formulas, false, Term::Or)
+    }
+
+    /// Without declarations, `all` and `some` are their body.
+    pub fn quantified(&mut self, quantifier: Quantifier, decls: Vec<Decl>, body: TermId) -> TermId {
+        if decls.is_empty() { body } else { self.generate(Term::Quantified(quantifier, decls, body)) }
+    }
+
+    pub fn union_of(&mut self, terms: Vec<TermId>, arity: u32) -> TermId {
+        let union = itertools::Itertools::tree_reduce(terms.into_iter(), |a, b| self.binary(BinaryOp::Union, a, b));
+        union.unwrap_or_else(|| self.generate(Term::Empty(arity)))
+    }
+
+    /// Of one or more terms.
+    pub fn product_of(&mut self, terms: Vec<TermId>) -> TermId {
+        terms.into_iter().rev().reduce(|right, left| self.binary(BinaryOp::Product, left, right)).expect("not empty")
+    }
+
+    /// Every tuple of a type.
+    pub fn extent_of(&mut self, ty: &Type) -> TermId {
+        let mut products = Vec::new();
+        for product in &ty.products {
+            let columns = product.iter().map(|sig| self.generate(Term::Sig(*sig))).collect();
+            products.push(self.product_of(columns));
+        }
+        self.union_of(products, ty.arity)
+    }
+
+    pub fn type_of(&self, relation: Relation) -> Type {
+        match relation {
+            Relation::Field(field) => self.fields[field].ty.clone(),
+            Relation::Sig(sig) => match &self.sigs[sig].kind {
+                SigKind::Subset { parents, .. } => {
+                    let products = parents.iter().flat_map(|parent| self.type_of(Relation::Sig(*parent)).products);
+                    Type { arity: 1, products: itertools::Itertools::unique(products).collect() }
+                }
+                _ => Type { arity: 1, products: vec![vec![sig]] },
+            },
+        }
+    }
+
+    /// A new variable: its declaration, and a term for it.
+    pub fn declare(&mut self, name: impl Into<String>, ty: Type, bound: Bound) -> (Decl, TermId) {
+        let var = self.vars.push(Variable { name: name.into(), span: Span::default(), ty });
+        (Decl { vars: vec![var], disjoint: false, bound }, self.generate(Term::Var(var)))
+    }
+
+    /// A new variable for one atom of `set`, which is a part of `sig`.
+    pub fn declare_atom(&mut self, name: impl Into<String>, sig: SigId, set: TermId) -> (Decl, TermId) {
+        self.declare(name, self.type_of(Relation::Sig(sig)), Bound::Of(Multiplicity::One, set))
+    }
+
+    fn connective(&mut self, mut formulas: Vec<TermId>, unit: bool, make: fn(Vec<TermId>) -> Term) -> TermId {
+        formulas.retain(|formula| self.terms[*formula] != Term::Bool(unit));
+        match formulas[..] {
+            [] => self.generate(Term::Bool(unit)),
+            [only] => only,
+            _ => self.generate(make(formulas)),
+        }
+    }
+}
+
+/// The variables of some declarations, in order.
+pub fn declared(decls: &[Decl]) -> impl Iterator<Item = VarId> {
+    decls.iter().flat_map(|decl| decl.vars.iter().copied())
+}

@@ -1,0 +1,168 @@
+//! Makes time explicit: a term with primes and temporal operators becomes a static one that says the same of a given
+//! instant. A [`Timeline`] decides what an instant is. Functions that depend on time are copied, with the instant
+//! as further parameters, so names and definitions survive.
+
+mod footprint;
+mod states;
+mod values;
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+pub use self::footprint::{Footprint, Footprints};
+pub use self::states::{StateAtoms, StateInstant};
+pub use self::values::{Passed, PassedValues};
+use crate::{
+    BinaryOp, Bound, CommandError, Decl, Function, FunctionId, Model, Relation, SigId, Span, TemporalOp, Term, TermId,
+    UnaryOp, with_stack,
+};
+
+pub type Retimed<T> = Result<T, CommandError>;
+
+pub trait Timeline: Sized {
+    type Instant: Copy + Eq + Hash;
+
+    fn read(pass: &mut Retimer<Self>, relation: Relation, at: Self::Instant) -> Retimed<TermId>;
+
+    /// `None` where the timeline cannot see further.
+    fn next(pass: &mut Retimer<Self>, at: Self::Instant) -> Option<Self::Instant>;
+
+    /// A call of a function that depends on time. The arguments are already static.
+    fn call(pass: &mut Retimer<Self>, function: FunctionId, arguments: Vec<TermId>, at: Self::Instant)
+    -> Retimed<Term>;
+
+    /// A temporal operator other than `after`.
+    fn temporal(pass: &mut Retimer<Self>, term: TermId, _: Self::Instant) -> Retimed<TermId> {
+        Err(pass.refuse(term, "a temporal operator cannot stand here"))
+    }
+}
+
+pub struct Retimer<'m, T: Timeline> {
+    pub model: &'m mut Model,
+    pub timeline: T,
+    pub footprints: Footprints,
+    done: FxHashMap<(TermId, T::Instant), TermId>,
+    copies: FxHashMap<(FunctionId, Option<T::Instant>), FunctionId>,
+}
+
+impl<'m, T: Timeline> Retimer<'m, T> {
+    pub fn new(model: &'m mut Model, timeline: T) -> Self {
+        let (footprints, done, copies) = Default::default();
+        Retimer { model, timeline, footprints, done, copies }
+    }
+
+    pub fn term(&mut self, term: TermId, at: T::Instant) -> Retimed<TermId> {
+        if !self.footprints.of(self.model, term).is_timed() {
+            return Ok(term);
+        }
+        if let Some(&done) = self.done.get(&(term, at)) {
+            return Ok(done);
+        }
+        let retimed = with_stack(|| self.rewrite(term, at))?;
+        self.done.insert((term, at), retimed);
+        Ok(retimed)
+    }
+
+    pub fn bound(&mut self, bound: &Bound, at: T::Instant) -> Retimed<Bound> {
+        bound.terms().into_iter().try_for_each(|term| self.term(term, at).map(drop))?;
+        Ok(bound.map_terms(&mut |term| self.done.get(&(term, at)).copied().unwrap_or(term)))
+    }
+
+    pub fn decls(&mut self, decls: &[Decl], at: T::Instant) -> Retimed<Vec<Decl>> {
+        decls.iter().map(|decl| Ok(Decl { bound: self.bound(&decl.bound, at)?, ..decl.clone() })).collect()
+    }
+
+    /// The static copy of a function, one for each `variant`. `formal` gives the parameters that it gains, in front of
+    /// its own, and the instant that they make up.
+    pub fn copy(
+        &mut self,
+        id: FunctionId,
+        variant: Option<T::Instant>,
+        formal: impl FnOnce(&mut Self) -> (Vec<Decl>, T::Instant),
+    ) -> Retimed<FunctionId> {
+        if let Some(&copy) = self.copies.get(&(id, variant)) {
+            return Ok(copy);
+        }
+        let original = self.model.functions[id].clone();
+        let copy = self.model.functions.push(original.clone());
+        self.copies.insert((id, variant), copy);
+        let (mut parameters, at) = formal(self);
+        let filled = (|| {
+            parameters.extend(self.decls(&original.parameters, at)?);
+            let result = original.result.map(|(bound, ty)| Retimed::Ok((self.bound(&bound, at)?, ty))).transpose()?;
+            Ok(Function { name: original.name, parameters, result, body: self.term(original.body, at)? })
+        })();
+        self.model.functions[copy] = filled.inspect_err(|_| _ = self.copies.remove(&(id, variant)))?;
+        Ok(copy)
+    }
+
+    pub fn refuse(&self, term: TermId, message: &str) -> CommandError {
+        CommandError { message: message.into(), span: self.model.terms.span(term) }
+    }
+
+    fn rewrite(&mut self, id: TermId, at: T::Instant) -> Retimed<TermId> {
+        if let Some(inlined) = self.footprints.inlined(self.model, id) {
+            return self.term(inlined, at);
+        }
+        if self.footprints.moving_values(self.model, id) {
+            return Err(self.refuse(id, "this call reads its argument in other states, and is too deep to expand"));
+        }
+        let (term, span) = (self.model.terms[id].clone(), self.model.terms.span(id));
+        match term {
+            Term::Sig(SigId::UNIV) => {
+                let absent = self.absent_atoms(at)?;
+                Ok(self.model.binary(BinaryOp::Difference, id, absent))
+            }
+            Term::Iden => {
+                let univ = self.model.generate(Term::Sig(SigId::UNIV));
+                let present = self.term(univ, at)?;
+                Ok(self.model.binary(BinaryOp::Domain, present, id))
+            }
+            Term::Unary(UnaryOp::ReflexiveClosure, operand) if self.has_var_atoms() => {
+                let closure = self.model.terms.add(Term::Unary(UnaryOp::Closure, operand), span);
+                let iden = self.model.generate(Term::Iden);
+                let union = self.model.binary(BinaryOp::Union, closure, iden);
+                self.term(union, at)
+            }
+            Term::Sig(sig) => T::read(self, Relation::Sig(sig), at),
+            Term::Field(field) => T::read(self, Relation::Field(field), at),
+            Term::Prime(operand) | Term::Temporal(TemporalOp::After, operand) => match T::next(self, at) {
+                Some(next) => self.term(operand, next),
+                None => Err(self.refuse(id, "this looks further ahead than is possible here")),
+            },
+            Term::Temporal(..) | Term::TemporalBinary(..) => T::temporal(self, id, at),
+            _ => self.rebuild(&term, span, at),
+        }
+    }
+
+    fn rebuild(&mut self, term: &Term, span: Span, at: T::Instant) -> Retimed<TermId> {
+        let children: Vec<TermId> =
+            term.children().into_iter().map(|child| self.term(child, at)).collect::<Retimed<_>>()?;
+        let rebuilt = match *term {
+            Term::Call(function, _) if self.footprints.of_function(self.model, function).is_timed() => {
+                T::call(self, function, children, at)?
+            }
+            _ => {
+                let mut children = children.into_iter();
+                term.map_children(|child| children.next().unwrap_or(child))
+            }
+        };
+        Ok(self.model.terms.add(rebuilt, span))
+    }
+
+    fn has_var_atoms(&self) -> bool {
+        self.model.top_level_sigs().any(|sig| self.model.sigs[sig].is_var)
+    }
+
+    /// Without time a `var` signature stands for the atoms that it ever has. These are the ones it lacks now.
+    fn absent_atoms(&mut self, at: T::Instant) -> Retimed<TermId> {
+        let sigs: Vec<SigId> = self.model.top_level_sigs().filter(|sig| self.model.sigs[*sig].is_var).collect();
+        let mut absent = Vec::new();
+        for sig in sigs {
+            let (ever, now) = (self.model.generate(Term::Sig(sig)), T::read(self, Relation::Sig(sig), at)?);
+            absent.push(self.model.binary(BinaryOp::Difference, ever, now));
+        }
+        Ok(self.model.union_of(absent, 1))
+    }
+}
