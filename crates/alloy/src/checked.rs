@@ -78,6 +78,11 @@ impl Checked {
         Checker::new(&mut self.model, &mut self.environment, sources, diagnostics)
     }
 
+    /// Whether checking came as far as the functions, so that more text can be checked.
+    pub fn is_declared_whole(&self) -> bool {
+        self.environment.is_declared_whole
+    }
+
     /// Empty unless [`Setup::is_indexed`].
     pub fn index(&self) -> Option<&Index> {
         self.environment.index.as_ref()

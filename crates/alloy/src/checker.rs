@@ -25,6 +25,7 @@ pub(crate) struct Environment {
     pub is_electrum: bool,
     /// Whether the declarations and facts alone make every command temporal.
     pub is_temporal: bool,
+    pub is_declared_whole: bool,
     pub index: Option<Index>,
 }
 

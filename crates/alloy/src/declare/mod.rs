@@ -34,6 +34,7 @@ impl Checker<'_> {
         self.define_sig_facts(&sigs);
         self.declare_facts(modules);
         self.reject_circular_fields();
+        self.environment.is_declared_whole = true;
         self.environment.is_temporal = self.has_temporal_declarations();
         self.enter(ModuleId::ROOT, Place::Body);
         let paragraphs = modules.trees[ModuleId::ROOT].paragraphs.iter();

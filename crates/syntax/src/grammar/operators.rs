@@ -1,6 +1,7 @@
 //! Operator precedence, by climbing. One look at the next token picks the rule, whatever the number of levels.
 
 use chumsky::error::EmptyErr;
+use chumsky::primitive::custom;
 
 use super::expression::starts_decl;
 use super::*;
@@ -68,15 +69,9 @@ impl<'a> Operators<'a> {
 
     /// An expression whose operators are at `level` or tighter.
     fn climb(&self, input: &mut Input<'a, '_>, level: Level) -> Parsed<Expr> {
-        if input.state().nesting >= MAX_NESTING {
-            return Err(past_limit(input, format!("this is nested deeper than the limit of {MAX_NESTING} levels")));
-        }
+        let outer_height = std::mem::take(&mut input.state().height);
+        let expr = one_deeper(input, |input| self.chain(input, level));
         let state = input.state();
-        state.nesting += 1;
-        let outer_height = std::mem::take(&mut state.height);
-        let expr = with_stack(|| self.chain(input, level));
-        let state = input.state();
-        state.nesting -= 1;
         state.height = outer_height.max(state.height + 1);
         expr
     }
@@ -221,13 +216,28 @@ impl<'a> Operators<'a> {
     }
 }
 
+/// Counts each use of a recursive parser against [`MAX_NESTING`].
+pub fn nested<'a, T: 'a>(parser: Part<'a, T>) -> Part<'a, T> {
+    custom(move |input: &mut Input<'a, '_>| one_deeper(input, |input| input.parse(&parser))).boxed()
+}
+
+fn one_deeper<'a, 'p, T>(input: &mut Input<'a, 'p>, parse: impl FnOnce(&mut Input<'a, 'p>) -> Parsed<T>) -> Parsed<T> {
+    if input.state().nesting >= MAX_NESTING {
+        return Err(past_limit(input, format!("this is nested deeper than the limit of {MAX_NESTING} levels")));
+    }
+    input.state().nesting += 1;
+    let parsed = with_stack(|| parse(input));
+    input.state().nesting -= 1;
+    parsed
+}
+
 fn last_span(input: &mut Input) -> Span {
     input.full_slice()[position(input) - 1].span
 }
 
 fn past_limit(input: &mut Input, message: String) -> EmptyErr {
     let span = last_span(input);
-    let error = Diagnostic::error(span, message).with_help("move a part of it into a `fun` or `pred`");
+    let error = Diagnostic::error(span, message).with_help("give a part of it a name of its own");
     input.state().cause.get_or_insert(error);
     refuse(input, "")
 }

@@ -1,0 +1,159 @@
+//! A trace told as an execution of the program.
+
+use std::collections::BTreeMap;
+
+use alnico_ir::{Arena, Env, Evaluator, Moment, NamedValue, Relation, Retelling, Span, Step, TermId, TupleSet};
+
+use crate::flat::{Label, Origin, SlotId};
+use crate::lower::{Event, Execution};
+use crate::terms::conjuncts;
+
+/// Knows which terms of a lowered command say what its run did.
+#[derive(Clone, Debug)]
+pub struct Narrator {
+    /// What may happen before the first state, from each state to the next, and after the last.
+    logs: [Vec<(TermId, Event)>; 3],
+    names: Arena<SlotId, String>,
+    hidden: Vec<Relation>,
+    /// The conjuncts of the postcondition.
+    post: Vec<(TermId, Span)>,
+}
+
+struct Telling<'t, 'e> {
+    narrator: &'t Narrator,
+    evaluator: &'t mut Evaluator<'e>,
+    moments: Vec<Moment>,
+    values: BTreeMap<SlotId, TupleSet>,
+    /// The calls and iterations in progress, inside one that stands for the whole run.
+    open: Vec<Step>,
+    state: usize,
+}
+
+impl Narrator {
+    pub(crate) fn new(execution: &mut Execution, logs: [Vec<(TermId, Event)>; 3], post: Option<TermId>) -> Narrator {
+        let slots = &execution.flat.slots;
+        let assigned =
+            slots.values().filter_map(|slot| if let Origin::Field(field) = slot.origin { Some(field) } else { None });
+        let hidden = execution.new_fields().chain(assigned).map(Relation::Field).collect();
+        let model = &mut execution.model;
+        let is_users = |model: &alnico_ir::Model, call| match model.terms[call] {
+            alnico_ir::Term::Call(function, _) => {
+                let function = &model.functions[function];
+                !model.modules[function.name.module].is_library
+                    && matches!(model.terms[function.body], alnico_ir::Term::And(_))
+            }
+            _ => false,
+        };
+        let parts = post.map(|post| conjuncts(model, post, &is_users)).unwrap_or_default();
+        let post = parts.into_iter().map(|part| (part, model.terms.span(part))).collect();
+        Narrator { logs, names: slots.values().map(|slot| slot.name.clone()).collect(), hidden, post }
+    }
+
+    /// `evaluator` reads a trace of `states` states.
+    pub fn retell(&self, evaluator: &mut Evaluator, states: usize, sources: &alnico_syntax::Sources) -> Retelling {
+        let mut telling = Telling {
+            narrator: self,
+            evaluator,
+            moments: Vec::new(),
+            values: BTreeMap::new(),
+            open: vec![Step::default()],
+            state: 0,
+        };
+        let [first, middle, last] = &self.logs;
+        for (state, log) in
+            [(0, first)].into_iter().chain((0..states - 1).map(|state| (state, middle))).chain([(states - 1, last)])
+        {
+            telling.state = state;
+            for (path, event) in log {
+                if telling.holds(*path) == Some(true) {
+                    telling.tell(event);
+                }
+            }
+        }
+        for &(part, span) in &self.post {
+            if telling.holds(part) == Some(false) {
+                let text = format!("post fails: {}", crate::check::one_line(sources.snippet(span)));
+                telling.tell(&Event::Step(Some(Label { text, span, arguments: Vec::new() }), Vec::new()));
+            }
+        }
+        let steps = telling.open.swap_remove(0).inner;
+        Retelling { moments: telling.moments, steps, hidden: self.hidden.clone(), ..Retelling::default() }
+    }
+}
+
+impl Telling<'_, '_> {
+    fn tell(&mut self, event: &Event) {
+        match event {
+            Event::Step(label, writes) => {
+                let step = label.as_ref().map(|label| self.begin(label));
+                for &(slot, term) in writes {
+                    if let Some(value) = self.value(term) {
+                        self.values.insert(slot, value);
+                    }
+                }
+                // The first values of locals belong to the moment before anything is done with them.
+                if step.is_none() && self.open.last().is_some_and(|open| open.inner.is_empty()) && self.open.len() == 1
+                {
+                    self.moments.clear();
+                }
+                self.add_moment(!writes.is_empty());
+                step.into_iter().for_each(|step| self.end(step));
+            }
+            Event::Enter(label) => {
+                let step = self.begin(label);
+                self.open.push(step);
+            }
+            Event::Iterate(span) => {
+                let earlier = self.open.last().into_iter().flat_map(|open| open.inner.iter().rev());
+                let number =
+                    earlier.take_while(|step| step.span == *span && step.name.starts_with("iteration ")).count() + 1;
+                self.tell(&Event::Enter(Label {
+                    text: format!("iteration {number}"),
+                    span: *span,
+                    arguments: Vec::new(),
+                }));
+            }
+            Event::Leave(locals) => {
+                self.values.retain(|slot, _| !locals.contains(slot));
+                if let Some(step) = self.open.pop_if(|step| !step.name.is_empty()) {
+                    self.end(step);
+                }
+            }
+        }
+    }
+
+    fn begin(&mut self, label: &Label) -> Step {
+        let argument =
+            |(name, term): &(String, TermId)| Some(NamedValue { name: name.clone(), value: self.value(*term)? });
+        let arguments = label.arguments.iter().filter_map(argument).collect();
+        Step { name: label.text.clone(), span: label.span, arguments, from: self.moments.len() - 1, ..Step::default() }
+    }
+
+    fn end(&mut self, step: Step) {
+        if let Some(outer) = self.open.last_mut() {
+            outer.inner.push(Step { to: self.moments.len() - 1, ..step });
+        }
+    }
+
+    fn add_moment(&mut self, is_new: bool) {
+        if is_new || self.moments.is_empty() {
+            let named = |(slot, value): (&SlotId, &TupleSet)| NamedValue {
+                name: self.narrator.names[*slot].clone(),
+                value: value.clone(),
+            };
+            self.moments.push(Moment {
+                state: self.state,
+                values: self.values.iter().map(named).collect(),
+                ..Moment::default()
+            });
+        }
+    }
+
+    fn holds(&mut self, formula: TermId) -> Option<bool> {
+        self.evaluator.holds(formula, &Env::default(), self.state).ok()
+    }
+
+    fn value(&mut self, term: TermId) -> Option<TupleSet> {
+        self.evaluator.tuples(term, &Env::default(), self.state).ok()
+    }
+}

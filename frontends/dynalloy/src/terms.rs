@@ -1,0 +1,146 @@
+//! Small operations on terms.
+
+use alnico_ir::{BinaryOp, Bound, Model, Multiplicity, SigId, Term, TermId, Type, VarId};
+use alnico_syntax::ast::with_stack;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// `root` and its subterms, each once. Called functions are not entered.
+pub(crate) fn subterms(model: &Model, root: TermId) -> impl Iterator<Item = &Term> {
+    let (mut pending, mut seen) = (vec![root], FxHashSet::default());
+    std::iter::from_fn(move || {
+        let term = &model.terms[pending.pop()?];
+        term.for_each_child(|child| pending.extend(seen.insert(child).then_some(child)));
+        Some(term)
+    })
+}
+
+pub(crate) fn variables(model: &Model, root: TermId) -> impl Iterator<Item = VarId> {
+    subterms(model, root).filter_map(|term| if let Term::Var(var) = term { Some(*var) } else { None })
+}
+
+/// Replaces subterms, outermost first. A replacement is not searched again, and every new node keeps its place.
+pub(crate) fn rewrite(
+    model: &mut Model,
+    root: TermId,
+    replace: &mut dyn FnMut(&Model, TermId) -> Option<TermId>,
+) -> TermId {
+    fn go(
+        model: &mut Model,
+        id: TermId,
+        done: &mut FxHashMap<TermId, TermId>,
+        replace: &mut dyn FnMut(&Model, TermId) -> Option<TermId>,
+    ) -> TermId {
+        if let Some(known) = done.get(&id).copied().or_else(|| replace(model, id)) {
+            return known;
+        }
+        let term = with_stack(|| model.terms[id].clone().map_children(|child| go(model, child, done, replace)));
+        let new = if term == model.terms[id] { id } else { model.terms.add(term, model.terms.span(id)) };
+        done.insert(id, new);
+        new
+    }
+    go(model, root, &mut FxHashMap::default(), replace)
+}
+
+/// Replaces free variables.
+pub(crate) fn substitute(model: &mut Model, root: TermId, value: impl Fn(VarId) -> Option<TermId>) -> TermId {
+    rewrite(model, root, &mut |model, id| if let Term::Var(var) = model.terms[id] { value(var) } else { None })
+}
+
+/// The formulas that `formula` is the conjunction of, looking inside `let` and the calls that `enters` picks.
+pub(crate) fn conjuncts(model: &mut Model, formula: TermId, enters: &dyn Fn(&Model, TermId) -> bool) -> Vec<TermId> {
+    // Predicates that each call the next twice would otherwise take exponential time.
+    let mut budget = 256;
+    let (mut pending, mut found) = (vec![formula], Vec::new());
+    while let Some(id) = pending.pop() {
+        let (body, bindings): (_, Vec<_>) = match &model.terms[id] {
+            Term::Bool(true) => continue,
+            Term::And(parts) if budget > 0 || found.len() < 1 << 16 => {
+                pending.extend(parts.iter().rev());
+                continue;
+            }
+            Term::Let(var, value, body) if budget > 0 => (*body, vec![(*var, *value)]),
+            Term::Call(function, arguments) if budget > 0 && enters(model, id) && !is_recursive(model, *function) => {
+                let function = &model.functions[*function];
+                let parameters = function.parameters.iter().flat_map(|decl| decl.vars.iter().copied());
+                (function.body, parameters.zip(arguments.iter().copied()).collect())
+            }
+            _ => {
+                found.push(id);
+                continue;
+            }
+        };
+        budget -= 1;
+        pending.push(substitute(model, body, |var| {
+            bindings.iter().find(|(bound, _)| *bound == var).map(|(_, value)| *value)
+        }));
+    }
+    found
+}
+
+fn is_recursive(model: &Model, function: alnico_ir::FunctionId) -> bool {
+    let calls_it = |term| matches!(model.terms[term], Term::Call(callee, _) if callee == function);
+    model.reachable([model.functions[function].body]).into_iter().any(calls_it)
+}
+
+/// The conjunction, with constants folded.
+pub(crate) fn and(model: &mut Model, parts: impl IntoIterator<Item = TermId>) -> TermId {
+    connect(model, parts, true)
+}
+
+/// The disjunction, with constants folded.
+pub(crate) fn or(model: &mut Model, parts: impl IntoIterator<Item = TermId>) -> TermId {
+    connect(model, parts, false)
+}
+
+fn connect(model: &mut Model, parts: impl IntoIterator<Item = TermId>, unit: bool) -> TermId {
+    let parts: Vec<TermId> = parts.into_iter().filter(|&part| model.terms[part] != Term::Bool(unit)).collect();
+    match parts[..] {
+        [] => model.generate(Term::Bool(unit)),
+        [only] => only,
+        _ if parts.iter().any(|&part| model.terms[part] == Term::Bool(!unit)) => model.generate(Term::Bool(!unit)),
+        _ => model.generate(if unit { Term::And(parts) } else { Term::Or(parts) }),
+    }
+}
+
+pub(crate) fn not(model: &mut Model, formula: TermId) -> TermId {
+    match model.terms[formula] {
+        Term::Bool(truth) => model.generate(Term::Bool(!truth)),
+        _ => model.generate(Term::Not(formula)),
+    }
+}
+
+pub(crate) fn binary(model: &mut Model, op: BinaryOp, left: TermId, right: TermId) -> TermId {
+    model.generate(Term::Binary(op, left, right))
+}
+
+/// Any relation of this type.
+pub(crate) fn bound_of_type(model: &mut Model, ty: &Type) -> Bound {
+    let mut union = model.generate(Term::Empty(ty.arity));
+    for (position, columns) in ty.products.iter().enumerate() {
+        let sigs: Vec<TermId> = columns.iter().map(|&sig| model.generate(Term::Sig(sig))).collect();
+        let product =
+            sigs.into_iter().reduce(|left, right| binary(model, BinaryOp::Product, left, right)).unwrap_or(union);
+        union = if position == 0 { product } else { binary(model, BinaryOp::Union, union, product) };
+    }
+    Bound::Of(Multiplicity::Set, union)
+}
+
+/// The tightest bound that admits all that `bound` does, and the empty relation.
+pub(crate) fn or_empty(bound: &Bound) -> Bound {
+    let weaken = |multiplicity| match multiplicity {
+        Multiplicity::One | Multiplicity::Lone => Multiplicity::Lone,
+        Multiplicity::Some | Multiplicity::Set => Multiplicity::Set,
+    };
+    match bound {
+        Bound::Of(multiplicity, term) => Bound::Of(weaken(*multiplicity), *term),
+        Bound::Arrow(left, m, n, right) => {
+            Bound::Arrow(Box::new(or_empty(left)), weaken(*m), weaken(*n), Box::new(or_empty(right)))
+        }
+        Bound::Seq(element) => Bound::Seq(Box::new(or_empty(element))),
+    }
+}
+
+/// Whether a value of this type may be a number.
+pub(crate) fn may_be_number(ty: &Type) -> bool {
+    ty.arity == 1 && ty.products.iter().any(|product| matches!(product[0], SigId::UNIV | SigId::INT | SigId::SEQ_INT))
+}
