@@ -10,7 +10,8 @@ pub(crate) fn code<'a>(source: &'a SourceFile, file: FileId, diagnostics: &mut V
     let has_front_matter = text.lines().next().is_some_and(|line| line.trim_end() == "---");
     let is_named_markdown = source.path.extension().is_some_and(|extension| extension == "md");
     // In a file of any other name, a lone `---` is a comment.
-    if !is_named_markdown && !(has_front_matter && text.contains("```alloy")) {
+    let is_markdown = is_named_markdown || has_front_matter && text.contains("```alloy");
+    if !is_markdown {
         return Cow::Borrowed(text);
     }
     if !has_front_matter {

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use alnico_ir::{Arena, Env, Evaluator, Moment, NamedValue, Relation, Retelling, Span, Step, TermId, TupleSet};
+use alnico_ir::{Arena, Blame, Env, Evaluator, Moment, NamedValue, Relation, Retelling, Step, TermId, TupleSet};
 
 use crate::flat::{Label, Origin, SlotId};
 use crate::lower::{Event, Execution};
-use crate::terms::conjuncts;
 
 /// Knows which terms of a lowered command say what its run did.
 #[derive(Clone, Debug)]
@@ -15,8 +14,7 @@ pub struct Narrator {
     logs: [Vec<(TermId, Event)>; 3],
     names: Arena<SlotId, String>,
     hidden: Vec<Relation>,
-    /// The conjuncts of the postcondition.
-    post: Vec<(TermId, Span)>,
+    post: Option<TermId>,
 }
 
 struct Telling<'t, 'e> {
@@ -30,27 +28,16 @@ struct Telling<'t, 'e> {
 }
 
 impl Narrator {
-    pub(crate) fn new(execution: &mut Execution, logs: [Vec<(TermId, Event)>; 3], post: Option<TermId>) -> Narrator {
+    pub(crate) fn new(execution: &Execution, logs: [Vec<(TermId, Event)>; 3], post: Option<TermId>) -> Narrator {
         let slots = &execution.flat.slots;
         let assigned =
             slots.values().filter_map(|slot| if let Origin::Field(field) = slot.origin { Some(field) } else { None });
         let hidden = execution.new_fields().chain(assigned).map(Relation::Field).collect();
-        let model = &mut execution.model;
-        let is_users = |model: &alnico_ir::Model, call| match model.terms[call] {
-            alnico_ir::Term::Call(function, _) => {
-                let function = &model.functions[function];
-                !model.modules[function.name.module].is_library
-                    && matches!(model.terms[function.body], alnico_ir::Term::And(_))
-            }
-            _ => false,
-        };
-        let parts = post.map(|post| conjuncts(model, post, &is_users)).unwrap_or_default();
-        let post = parts.into_iter().map(|part| (part, model.terms.span(part))).collect();
         Narrator { logs, names: slots.values().map(|slot| slot.name.clone()).collect(), hidden, post }
     }
 
     /// `evaluator` reads a trace of `states` states.
-    pub fn retell(&self, evaluator: &mut Evaluator, states: usize, sources: &alnico_syntax::Sources) -> Retelling {
+    pub fn retell(&self, evaluator: &mut Evaluator, states: usize) -> Retelling {
         let mut telling = Telling {
             narrator: self,
             evaluator,
@@ -70,14 +57,11 @@ impl Narrator {
                 }
             }
         }
-        for &(part, span) in &self.post {
-            if telling.holds(part) == Some(false) {
-                let text = format!("post fails: {}", crate::check::one_line(sources.snippet(span)));
-                telling.tell(&Event::Step(Some(Label { text, span, arguments: Vec::new() }), Vec::new()));
-            }
-        }
+        let moment = telling.moments.len() - 1;
+        let blame =
+            self.post.map(|post| Blame { moment, ..telling.evaluator.blame(post, &Env::default(), states - 1) });
         let steps = telling.open.swap_remove(0).inner;
-        Retelling { moments: telling.moments, steps, hidden: self.hidden.clone(), ..Retelling::default() }
+        Retelling { moments: telling.moments, steps, blame, hidden: self.hidden.clone(), ..Retelling::default() }
     }
 }
 

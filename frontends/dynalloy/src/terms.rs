@@ -1,8 +1,7 @@
 //! Small operations on terms.
 
 use alnico_ir::{BinaryOp, Bound, Model, Multiplicity, SigId, Term, TermId, Type, VarId};
-use alnico_syntax::ast::with_stack;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 /// `root` and its subterms, each once. Called functions are not entered.
 pub(crate) fn subterms(model: &Model, root: TermId) -> impl Iterator<Item = &Term> {
@@ -18,61 +17,28 @@ pub(crate) fn variables(model: &Model, root: TermId) -> impl Iterator<Item = Var
     subterms(model, root).filter_map(|term| if let Term::Var(var) = term { Some(*var) } else { None })
 }
 
-/// Replaces subterms, outermost first. A replacement is not searched again, and every new node keeps its place.
-pub(crate) fn rewrite(
-    model: &mut Model,
-    root: TermId,
-    replace: &mut dyn FnMut(&Model, TermId) -> Option<TermId>,
-) -> TermId {
-    fn go(
-        model: &mut Model,
-        id: TermId,
-        done: &mut FxHashMap<TermId, TermId>,
-        replace: &mut dyn FnMut(&Model, TermId) -> Option<TermId>,
-    ) -> TermId {
-        if let Some(known) = done.get(&id).copied().or_else(|| replace(model, id)) {
-            return known;
-        }
-        let term = with_stack(|| model.terms[id].clone().map_children(|child| go(model, child, done, replace)));
-        let new = if term == model.terms[id] { id } else { model.terms.add(term, model.terms.span(id)) };
-        done.insert(id, new);
-        new
-    }
-    go(model, root, &mut FxHashMap::default(), replace)
-}
-
 /// Replaces free variables.
 pub(crate) fn substitute(model: &mut Model, root: TermId, value: impl Fn(VarId) -> Option<TermId>) -> TermId {
-    rewrite(model, root, &mut |model, id| if let Term::Var(var) = model.terms[id] { value(var) } else { None })
+    model.replace(root, &mut |_, term| if let Term::Var(var) = term { value(*var) } else { None })
 }
 
-/// The formulas that `formula` is the conjunction of, looking inside `let` and the calls that `enters` picks.
+/// The formulas that `formula` is the conjunction of, looking inside the calls and `let`s that `enters` picks.
 pub(crate) fn conjuncts(model: &mut Model, formula: TermId, enters: &dyn Fn(&Model, TermId) -> bool) -> Vec<TermId> {
     // Predicates that each call the next twice would otherwise take exponential time.
     let mut budget = 256;
-    let (mut pending, mut found) = (vec![formula], Vec::new());
+    let (mut pending, mut seen, mut found) = (vec![formula], FxHashSet::default(), Vec::new());
     while let Some(id) = pending.pop() {
-        let (body, bindings): (_, Vec<_>) = match &model.terms[id] {
-            Term::Bool(true) => continue,
-            Term::And(parts) if budget > 0 || found.len() < 1 << 16 => {
-                pending.extend(parts.iter().rev());
-                continue;
+        match &model.terms[id] {
+            _ if !seen.insert(id) => {}
+            Term::Bool(true) => {}
+            Term::And(parts) => pending.extend(parts.iter().rev()),
+            Term::Call(function, _) if is_recursive(model, *function) => found.push(id),
+            Term::Let(..) | Term::Call(..) if budget > 0 && enters(model, id) => {
+                budget -= 1;
+                pending.push(model.unfold(id));
             }
-            Term::Let(var, value, body) if budget > 0 => (*body, vec![(*var, *value)]),
-            Term::Call(function, arguments) if budget > 0 && enters(model, id) && !is_recursive(model, *function) => {
-                let function = &model.functions[*function];
-                let parameters = function.parameters.iter().flat_map(|decl| decl.vars.iter().copied());
-                (function.body, parameters.zip(arguments.iter().copied()).collect())
-            }
-            _ => {
-                found.push(id);
-                continue;
-            }
-        };
-        budget -= 1;
-        pending.push(substitute(model, body, |var| {
-            bindings.iter().find(|(bound, _)| *bound == var).map(|(_, value)| *value)
-        }));
+            _ => found.push(id),
+        }
     }
     found
 }

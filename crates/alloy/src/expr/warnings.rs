@@ -1,7 +1,7 @@
 //! What is legal in an expression but probably not meant. None of it changes a verdict.
 
-use alnico_syntax::Diagnostic;
 use alnico_syntax::ast::Expr;
+use alnico_syntax::{Diagnostic, Dialect};
 use itertools::Itertools;
 
 use super::*;
@@ -84,7 +84,10 @@ impl Checker<'_> {
             );
             self.warn(Diagnostic::warning(span, message));
         } else if text(left) == text(right) && self.is_same(left.term, right.term, &mut 64) {
-            self.warn(Diagnostic::warning(span, "the two sides are the same"));
+            // In DynAlloy, `x' = x'` is how an action lets `x` take any value.
+            if self.environment.dialect != Dialect::Alloy5 || !text(left).ends_with('\'') {
+                self.warn(Diagnostic::warning(span, "the two sides are the same"));
+            }
         }
     }
 

@@ -8,7 +8,6 @@ use alnico_ir::{Arena, CommandKind, FileId, Span};
 use alnico_syntax::ast::{self as alloy, Expr, ExprKind, Ident, ParagraphKind, Target, UnaryOp};
 use alnico_syntax::{Diagnostic, Loader, Severity, Sources};
 
-pub(crate) use self::routines::one_line;
 use crate::Loaded;
 use crate::ast::{self, Body, File};
 use crate::program::{Query, Routine, RoutineId, Subject};

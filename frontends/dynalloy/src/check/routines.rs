@@ -279,7 +279,7 @@ impl Scope<'_, '_> {
     }
 }
 
-pub(crate) fn one_line(text: &str) -> String {
+fn one_line(text: &str) -> String {
     let words = text.split_whitespace().flat_map(|word| [" ", word]).skip(1);
     let mut line: String = words.flat_map(str::chars).take(MAX_TEXT + 1).collect();
     if line.chars().count() > MAX_TEXT {

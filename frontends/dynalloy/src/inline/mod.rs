@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flat::{Flat, Label, Loop, Node, Origin, Slot, SlotId, Step};
 use crate::program::{Place, Routine, RoutineId, RoutineKind, Statement, StatementKind};
-use crate::terms::{and, bound_of_type, rewrite, substitute};
+use crate::terms::{and, bound_of_type, substitute};
 
 /// How many statements a command's program may have once its calls are inlined.
 pub const MAX_INLINED_STATEMENTS: usize = 100_000;
@@ -95,7 +95,7 @@ impl Inliner<'_> {
             }
             let last: FxHashMap<_, _> =
                 self.assigned_fields.clone().into_iter().map(|(field, slot)| (field, self.next(slot))).collect();
-            self.flat.post = Some(rewrite(self.model, post, &mut |model, id| match model.terms[id] {
+            self.flat.post = Some(self.model.replace(post, &mut |model, term| match *term {
                 Term::Var(var) => frame.get(&var).copied(),
                 Term::Prime(field) => Some(if let Term::Field(id) = model.terms[field] {
                     *last.get(&id).unwrap_or(&field)
