@@ -48,7 +48,6 @@ impl Control {
         }
     }
 
-    #[allow(dead_code)]
     pub(crate) fn report_states(&self, states: usize) {
         self.states.store(states as u32, Relaxed);
     }

@@ -1,11 +1,36 @@
 //! Answers a command of the IR.
+//!
+//! A command is translated once: [`logic`] inlines it, [`ground`] makes it one circuit with temporal gates, and
+//! [`system`] turns those into a transition system with fairness. Every engine reads that system through an
+//! [`unrolling`], which renames its gates for each state.
 
+#![allow(rustdoc::private_intra_doc_links)]
+
+mod bounded;
+mod circuit;
 mod control;
+mod ground;
+pub mod limits;
+mod logic;
 mod options;
 mod outcome;
+mod sat;
 mod search;
+mod symmetry;
+mod system;
+mod unrolling;
 
 pub use control::*;
 pub use options::*;
 pub use outcome::*;
 pub use search::*;
+
+/// Recurs on a term or circuit of any depth.
+fn deep<T>(recur: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 8 << 20, recur)
+}
+
+/// Temporary tuning knob.
+pub(crate) fn knob(name: &str, default: i64) -> i64 {
+    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
+}

@@ -28,6 +28,30 @@ impl Levers {
     pub const ALL: Levers = Levers(u32::MAX);
     pub const NONE: Levers = Levers(0);
 
+    /// Facts that fix tuples are folded into the bounds.
+    pub(crate) const PARTIAL_INSTANCES: Levers = Levers(1);
+    /// Functions and single atoms are encoded as choices.
+    pub(crate) const SHAPES: Levers = Levers(1 << 1);
+    pub(crate) const MINISCOPE: Levers = Levers(1 << 2);
+    /// First-order existentials below the root get a skolem.
+    pub(crate) const SKOLEMS: Levers = Levers(1 << 3);
+    /// So do those that are chosen anew in each step.
+    pub(crate) const STEP_SKOLEMS: Levers = Levers(1 << 4);
+    /// A gate with one reader gets no variable.
+    pub(crate) const COMPACT_CLAUSES: Levers = Levers(1 << 5);
+    /// Once short lassos get costly, the longest is tried.
+    pub(crate) const JUMP: Levers = Levers(1 << 6);
+    /// A goal that must eventually hold is first sought on plain paths.
+    pub(crate) const PREFIXES: Levers = Levers(1 << 7);
+    /// The provers run beside the search for a bounded command too.
+    pub(crate) const PROOFS: Levers = Levers(1 << 8);
+    /// A lemma is tried for the atoms symmetric to its own.
+    pub(crate) const SYMMETRIC_LEMMAS: Levers = Levers(1 << 9);
+
+    pub(crate) fn has(self, lever: Levers) -> bool {
+        self.0 & lever.0 != 0
+    }
+
     /// Each bit switches one optimisation, so random bits give a random mix.
     pub fn from_bits(bits: u32) -> Levers {
         Levers(bits)

@@ -1,0 +1,228 @@
+//! A command as a list of conjuncts, with the existentials at its root made free relations.
+
+use alnico_ir::{
+    Arena, BinaryOp, Command, CommandKind, Decl, FieldId, Model, Multiplicity, Quantifier, Relation, Semantics, SigId,
+    Sizes, Term, TermId, Time, VarId,
+};
+use rustc_hash::FxHashSet;
+
+use super::declarations::Shape;
+use super::lower::{Lowered, Lowering};
+use super::{FieldShape, Logic, Node, Ref, SkolemId};
+use crate::{Control, deep};
+
+pub struct Constraints {
+    pub logic: Logic,
+    /// True in the first state.
+    pub initial: Vec<Ref>,
+    /// True in every state.
+    pub invariant: Vec<Ref>,
+    /// For a finite path or run: true from each state to the next.
+    pub step: Ref,
+    /// For a finite run: true in the last state.
+    pub end: Ref,
+    pub fields: Vec<FieldShape>,
+    pub skolems: Arena<SkolemId, Skolem>,
+    pub orders: Vec<Order>,
+}
+
+pub struct Skolem {
+    pub var: VarId,
+    pub label: String,
+    pub ceiling: Ref,
+    pub determined: u32,
+}
+
+/// A fact says that `owner.next` chains `sig` from `owner.first`, where `owner` is a `one` signature.
+#[derive(Clone, Copy)]
+pub struct Order {
+    pub sig: SigId,
+    pub owner: SigId,
+    pub first: FieldId,
+    pub next: FieldId,
+    /// The fact itself.
+    pub formula: Ref,
+}
+
+struct Roots<'a> {
+    command: &'a Command,
+    initial: Vec<Ref>,
+    skolems: Arena<SkolemId, Skolem>,
+    orders: Vec<Order>,
+    labels: FxHashSet<String>,
+    /// The terms already split outside any binding; a term may be shared many times over.
+    seen: FxHashSet<(TermId, bool)>,
+    binding_depth: usize,
+}
+
+impl Constraints {
+    pub fn new(
+        model: &Model,
+        command: &Command,
+        sizes: &Sizes,
+        semantics: Semantics,
+        control: &Control,
+    ) -> Lowered<Self> {
+        let mut lowering = Lowering::new(model, sizes, semantics, control);
+        let mut roots = Roots {
+            command,
+            initial: Vec::new(),
+            skolems: Arena::default(),
+            orders: Vec::new(),
+            labels: FxHashSet::default(),
+            seen: FxHashSet::default(),
+            binding_depth: 0,
+        };
+        let (mut invariant, mut fields) = (Vec::new(), Vec::new());
+        for (id, sig) in model.sigs.iter() {
+            lowering.logic.span = sig.name.span;
+            invariant.push(lowering.sig_declaration(id));
+            if let Some(fact) = &sig.fact {
+                invariant.push(lowering.for_each_atom(id, fact.this, |lowering, _| {
+                    roots.find_orders(lowering, fact.body)?;
+                    Ok(lowering.formula(fact.body)?.must)
+                })?);
+            }
+        }
+        for (shape, declaration) in model
+            .fields
+            .ids()
+            .filter_map(|id| lowering.field_declaration(id).transpose())
+            .collect::<Lowered<Vec<_>>>()?
+        {
+            fields.push(shape);
+            invariant.push(declaration);
+        }
+        for fact in &model.facts {
+            roots.find_orders(&mut lowering, fact.body)?;
+            roots.split(&mut lowering, fact.body, true)?;
+        }
+        roots.split(&mut lowering, command.formula, command.kind == CommandKind::Run)?;
+        let (step, end) = match command.time {
+            Time::Static | Time::Lasso(_) => (Ref::TRUE, Ref::TRUE),
+            Time::Path { step, .. } => (lowering.formula(step)?.must, Ref::TRUE),
+            Time::Run { step, end, .. } => (lowering.formula(step)?.must, lowering.formula(end)?.must),
+        };
+        let Roots { initial, skolems, orders, .. } = roots;
+        Ok(Constraints { logic: lowering.logic, initial, invariant, step, end, fields, skolems, orders })
+    }
+}
+
+impl Roots<'_> {
+    /// Requires that `term` be definitely `wanted`.
+    fn split(&mut self, lowering: &mut Lowering, term: TermId, wanted: bool) -> Lowered<()> {
+        if self.binding_depth == 0 && !self.seen.insert((term, wanted)) {
+            return Ok(());
+        }
+        deep(|| match (&lowering.model.terms[term], wanted) {
+            (Term::Not(operand), _) => self.split(lowering, *operand, !wanted),
+            (Term::And(parts), true) | (Term::Or(parts), false) => {
+                parts.iter().try_for_each(|&part| self.split(lowering, part, wanted))
+            }
+            (Term::And(parts) | Term::Or(parts), _) if parts.len() == 1 => self.split(lowering, parts[0], wanted),
+            (Term::Implies(premise, conclusion), false) => {
+                self.split(lowering, *premise, true)?;
+                self.split(lowering, *conclusion, false)
+            }
+            (Term::Let(var, value, body), _) => {
+                let value = lowering.value(*value)?;
+                lowering.with([(*var, value)], |lowering| self.split_bound(lowering, *body, wanted))
+            }
+            (Term::Call(function, arguments), _) => {
+                let split = lowering
+                    .in_call(*function, arguments, |lowering, body| self.split_bound(lowering, body, wanted))?;
+                self.initial.extend((split.is_none() && wanted).then_some(Ref::FALSE));
+                Ok(())
+            }
+            (Term::Quantified(Quantifier::Some, decls, body), true)
+            | (Term::Quantified(Quantifier::No, decls, body), false) => self.skolemize(lowering, decls, *body, true),
+            (Term::Quantified(Quantifier::All, decls, body), false) => self.skolemize(lowering, decls, *body, false),
+            _ => {
+                let truth = lowering.formula(term)?;
+                self.initial.push(if wanted { truth.must } else { !truth.may });
+                Ok(())
+            }
+        })
+    }
+
+    fn split_bound(&mut self, lowering: &mut Lowering, term: TermId, wanted: bool) -> Lowered<()> {
+        // Calls can multiply a term exponentially; past this many conjuncts it stays whole, where it is shared.
+        const SPLIT_LIMIT: usize = 1 << 16;
+        if self.initial.len() > SPLIT_LIMIT {
+            let truth = lowering.formula(term)?;
+            self.initial.push(if wanted { truth.must } else { !truth.may });
+            return Ok(());
+        }
+        self.binding_depth += 1;
+        self.initial.push(Ref::TRUE);
+        let result = self.split(lowering, term, wanted);
+        self.binding_depth -= 1;
+        result
+    }
+
+    fn skolemize(&mut self, lowering: &mut Lowering, decls: &[Decl], body: TermId, wanted: bool) -> Lowered<()> {
+        let mut variables = Vec::new();
+        let roots = std::cell::RefCell::new(&mut *self);
+        lowering.declare(
+            decls,
+            &mut |lowering, var, shape| Ok(roots.borrow_mut().new_skolem(lowering, var, shape)),
+            &mut variables,
+            &mut |lowering| roots.borrow_mut().split_bound(lowering, body, wanted),
+        )?;
+        for variable in variables {
+            if !variable.is_higher_order {
+                self.initial.push(lowering.test(Quantifier::One, variable.node));
+                self.initial.push(lowering.logic.subset(variable.node, variable.range));
+            }
+            self.initial.extend([variable.guard, !variable.undefined]);
+        }
+        Ok(())
+    }
+
+    fn new_skolem(&mut self, lowering: &mut Lowering, var: VarId, shape: &Shape) -> Ref {
+        let model = lowering.model;
+        let context = lowering.calls.last().map_or(&self.command.name, |&function| &model.functions[function].name);
+        let mut label = match context.text.contains('$') {
+            true => format!("${}", model.vars[var].name),
+            false => format!("${}_{}", context.text, model.vars[var].name),
+        };
+        while !self.labels.insert(label.clone()) {
+            label.insert(0, '$');
+        }
+        let (ceiling, determined) = (lowering.ceiling(shape), shape.determined(&lowering.logic));
+        let id = self.skolems.push(Skolem { var, label, ceiling, determined });
+        lowering.logic.intern(Node::Skolem(id), lowering.logic.arity(ceiling))
+    }
+
+    fn find_orders(&mut self, lowering: &mut Lowering, term: TermId) -> Lowered<()> {
+        match &lowering.model.terms[term] {
+            Term::And(parts) => parts.iter().try_for_each(|&part| deep(|| self.find_orders(lowering, part)))?,
+            Term::TotalOrder { set, first, next } => {
+                let [set, first, next] =
+                    [lowering.set(*set)?.node, lowering.set(*first)?.node, lowering.set(*next)?.node];
+                if let (&Node::Relation(Relation::Sig(sig), 0), Some((owner, first)), Some((same_owner, next))) =
+                    (lowering.logic.node(set), static_attribute(lowering, first), static_attribute(lowering, next))
+                    && owner == same_owner
+                {
+                    self.orders.push(Order { sig, owner, first, next, formula: lowering.formula(term)?.must });
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Reads `owner.field`, for a static field of a static `one` signature.
+fn static_attribute(lowering: &Lowering, node: Ref) -> Option<(SigId, FieldId)> {
+    let logic = &lowering.logic;
+    let &Node::Binary(BinaryOp::Join, owner, field) = logic.node(node) else { return None };
+    let (&Node::Relation(Relation::Sig(owner), 0), &Node::Relation(Relation::Field(field), 0)) =
+        (logic.node(owner), logic.node(field))
+    else {
+        return None;
+    };
+    let is_own = lowering.model.fields[field].owner.is_some_and(|declared| declared.sig == owner);
+    let is_one = lowering.model.sigs[owner].multiplicity == Multiplicity::One;
+    (is_own && is_one && !logic.facts(node).is_dynamic).then_some((owner, field))
+}

@@ -1,0 +1,161 @@
+//! A transition system with fairness: what every engine reads.
+//!
+//! In: a [`Problem`]. Out: a [`System`] without temporal gates, whose fair paths are the problem's traces. A lasso of
+//! the problem is one of the system with as many states, provided that past operators get their extra laps.
+
+mod substitution;
+mod tableau;
+
+use alnico_ir::{Span, Steps};
+
+use self::substitution::Substitution;
+use self::tableau::Tableau;
+use crate::circuit::{Circuit, Gate, Lit};
+use crate::ground::{Layout, Problem};
+use crate::{Levers, knob};
+
+#[derive(Clone)]
+pub struct System {
+    pub circuit: Circuit,
+    pub constraints: Constraints,
+    pub goal: Goal,
+    /// The changing inputs that a step reads in the next state. The other changing inputs are free in each state.
+    pub latches: Vec<Lit>,
+    /// For each gate, how many laps of a loop it may take to settle; empty without past operators.
+    laps: Vec<u8>,
+    pub layout: Layout,
+    pub overflows: Vec<Span>,
+    pub levers: Levers,
+}
+
+#[derive(Clone, Default)]
+pub struct Constraints {
+    pub frozen: Vec<Lit>,
+    pub initial: Vec<Lit>,
+    pub invariant: Vec<Lit>,
+    pub step: Vec<Lit>,
+    /// Each holds of infinitely many steps.
+    pub fair: Vec<Lit>,
+    /// Each holds of all but finitely many steps.
+    pub persistent: Vec<Lit>,
+    /// Holds of some step of every fair path.
+    pub milestone: Option<Milestone>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Milestone {
+    pub reached: Lit,
+    /// It speaks of one step alone, so a lasso reaches it before its second lap.
+    pub is_local: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Goal {
+    /// A path of exactly this many states.
+    Path(usize),
+    /// A fair lasso.
+    Lasso(Steps),
+    /// A path to a state where the literal holds.
+    Reach(Lit, Steps),
+}
+
+impl Constraints {
+    pub fn lists(&self) -> [&Vec<Lit>; 6] {
+        [&self.frozen, &self.initial, &self.invariant, &self.step, &self.fair, &self.persistent]
+    }
+
+    fn map(&mut self, mut map: impl FnMut(Lit) -> Lit) {
+        let lists = [
+            &mut self.frozen,
+            &mut self.initial,
+            &mut self.invariant,
+            &mut self.step,
+            &mut self.fair,
+            &mut self.persistent,
+        ];
+        let milestone = self.milestone.iter_mut().map(|milestone| &mut milestone.reached);
+        lists.into_iter().flatten().chain(milestone).for_each(|lit| *lit = map(*lit));
+    }
+}
+
+impl System {
+    pub fn new(problem: Problem, goal: Goal, levers: Levers) -> System {
+        let Problem { mut circuit, initial, invariant, step, units, layout, overflows, .. } = problem;
+        let mut tableau = Tableau::new(&mut circuit);
+        initial.iter().for_each(|&formula| tableau.require(Lit::TRUE, formula));
+        invariant.iter().for_each(|&formula| tableau.require_always(Lit::TRUE, formula));
+        tableau.require_of_steps(step);
+        let (constraints, laps) = tableau.finish();
+        let mut system = System { circuit, constraints, goal, latches: Vec::new(), laps, layout, overflows, levers };
+        if levers.has(Levers::PARTIAL_INSTANCES) {
+            system.fix(units.into_iter().map(|(input, value)| input.negated_if(!value)).collect());
+        }
+        system.refresh();
+        system
+    }
+
+    /// Makes these input literals true for good, and then any others that the constraints come to fix.
+    pub fn fix(&mut self, mut units: Vec<Lit>) {
+        for _ in 0..knob("ROUNDS", 4) {
+            let standing = self.constraints.frozen.iter().chain(&self.constraints.invariant);
+            let conjuncts = standing.flat_map(|&constraint| self.circuit.conjuncts(constraint));
+            units.extend(conjuncts.filter(|&conjunct| self.circuit.gate(conjunct) == Gate::Input));
+            if units.is_empty() {
+                break;
+            }
+            let mut substitution = Substitution::fixing(&self.circuit, units.drain(..));
+            self.rewrite(&mut substitution);
+        }
+        self.refresh();
+    }
+
+    fn rewrite(&mut self, substitution: &mut Substitution) {
+        let mut apply = |lit| substitution.apply(&mut self.circuit, lit);
+        self.constraints.map(&mut apply);
+        self.layout.map(&mut apply);
+        if let Goal::Reach(end, _) = &mut self.goal {
+            *end = apply(*end);
+        }
+    }
+
+    /// Brings what is derived from the constraints up to date.
+    fn refresh(&mut self) {
+        let circuit = &self.circuit;
+        let is_read = circuit.cone(self.roots());
+        let gates = (0..circuit.len()).filter(|&gate| is_read[gate]).map(Lit::of_gate);
+        self.latches =
+            gates.filter(|&lit| circuit.gate(lit) == Gate::Next).map(|lit| circuit.operands(lit)[0]).collect();
+        self.latches.sort_unstable();
+        if !self.laps.is_empty() {
+            for gate in self.laps.len()..circuit.len() {
+                let deepest =
+                    circuit.operands(Lit::of_gate(gate)).iter().map(|operand| self.laps[operand.gate()]).max();
+                self.laps.push(deepest.unwrap_or(0));
+            }
+        }
+    }
+
+    /// Every literal that an engine may assert.
+    pub fn roots(&self) -> impl Iterator<Item = Lit> + '_ {
+        let end = if let Goal::Reach(end, _) = self.goal { Some(end) } else { None };
+        let milestone = self.constraints.milestone.map(|milestone| milestone.reached);
+        self.constraints.lists().into_iter().flatten().copied().chain(end).chain(milestone)
+    }
+
+    /// The last lap of a loop in which the gate can differ from the lap before.
+    pub fn last_lap(&self, lit: Lit) -> usize {
+        self.laps.get(lit.gate()).map_or(0, |&lap| lap.into())
+    }
+}
+
+impl Goal {
+    /// The fewest and the most states that a trace may have.
+    pub fn lengths(self) -> (usize, Option<usize>) {
+        match self {
+            Goal::Path(states) => (states, Some(states)),
+            Goal::Lasso(steps) | Goal::Reach(_, steps) => {
+                (steps.min.max(1) as usize, steps.max.map(|max| max as usize))
+            }
+        }
+    }
+}
