@@ -32,6 +32,40 @@ pub struct Checked {
     environment: Environment,
 }
 
+/// What a model is loaded for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// There is a result exactly when there is no error.
+    Solving,
+    /// There is a result whatever the errors, from the paragraphs that could be read.
+    Editing,
+}
+
+/// Reads the file at `path`, and gives it to a notation's two stages.
+pub fn load<Tree, Loaded>(
+    path: &Path,
+    loader: &dyn Loader,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+    purpose: Purpose,
+    parse: impl FnOnce(&Sources, FileId, &mut Vec<Diagnostic>) -> Tree,
+    check: impl FnOnce(Tree, FileId, &mut Sources, &mut Vec<Diagnostic>) -> Loaded,
+) -> Option<Loaded> {
+    let has_error = |found: &[Diagnostic]| found.iter().any(Diagnostic::is_error);
+    let mut found = Vec::new();
+    let loaded = read(path, loader, sources, &mut found).and_then(|file| {
+        let tree = parse(sources, file, &mut found);
+        match has_error(&found) {
+            false => Some(check(tree, file, sources, &mut found)),
+            // A paragraph that could not be read makes an error of every name that it declares.
+            true => (purpose == Purpose::Editing).then(|| check(tree, file, sources, &mut Vec::new())),
+        }
+    });
+    let loaded = loaded.filter(|_| purpose == Purpose::Editing || !has_error(&found));
+    diagnostics.append(&mut found);
+    loaded
+}
+
 /// Reads a model's root file, or says why it cannot be read.
 pub fn read(
     path: &Path,
@@ -57,7 +91,8 @@ pub fn check(
     // Dropping the tallest tree takes a few megabytes of stack.
     stacker::maybe_grow(4 << 20, 16 << 20, || {
         let mut model = Model::default();
-        let mut environment = Environment { index: setup.is_indexed.then(Index::default), ..Environment::default() };
+        let index = setup.is_indexed.then(|| Index { outline: crate::outline::outline(&root), ..Index::default() });
+        let mut environment = Environment { index, ..Environment::default() };
         let mut found = Vec::new();
         let modules = Modules::open(root, file, setup, loader, sources, &mut model, &mut environment, &mut found);
         // A module that is missing would make an error of every name that it declares.
@@ -86,6 +121,10 @@ impl Checked {
     /// Empty unless [`Setup::is_indexed`].
     pub fn index(&self) -> Option<&Index> {
         self.environment.index.as_ref()
+    }
+
+    pub fn index_mut(&mut self) -> Option<&mut Index> {
+        self.environment.index.as_mut()
     }
 
     /// The names that the root module may use unqualified, each with a word for what it is.

@@ -10,6 +10,8 @@ pub struct Index {
     pub references: Vec<(Span, Span)>,
     /// Expressions and declared names.
     pub types: Vec<(Span, Type)>,
+    /// The declarations of the root module. A notation adds its own.
+    pub outline: Vec<crate::Symbol>,
 }
 
 /// A type as an expression: `A -> B + A -> C`.

@@ -10,12 +10,14 @@ mod expr;
 mod index;
 mod library;
 mod names;
+mod outline;
 mod types;
 
-pub use checked::{Checked, Setup, check, read};
+pub use checked::{Checked, Purpose, Setup, check, load, read};
 pub use checker::Checker;
 pub use declare::{MAX_HIERARCHY_DEPTH, MAX_MODULES};
 pub use expr::{MAX_ARITY, MAX_MACRO_DEPTH, MAX_NODES};
 pub use index::{Index, describe_type};
 pub use library::LIBRARY;
 pub use names::closest;
+pub use outline::{Symbol, SymbolKind};

@@ -16,11 +16,10 @@ mod terms;
 
 use std::path::Path;
 
-use alnico_alloy::Checked;
+use alnico_alloy::{Checked, Purpose};
 use alnico_ir::Arena;
 use alnico_syntax::{Diagnostic, Loader, Sources};
 
-pub use self::check::check;
 pub use self::inline::{MAX_CALL_DEPTH, MAX_INLINED_STATEMENTS};
 pub use self::lower::{Lowered, MAX_UNROLLED_TERMS, Reading};
 pub use self::parse::parse;
@@ -46,13 +45,27 @@ pub fn load(
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Loaded> {
-    let mut found = Vec::new();
-    let is_sound = |found: &[Diagnostic]| !found.iter().any(Diagnostic::is_error);
-    let loaded = alnico_alloy::read(path, loader, sources, &mut found).and_then(|file| {
-        let tree = parse(sources, file, &mut found);
-        is_sound(&found).then(|| check(tree, file, false, loader, sources, &mut found))
-    });
-    let loaded = loaded.filter(|_| is_sound(&found));
-    diagnostics.append(&mut found);
-    loaded
+    load_for(Purpose::Solving, path, loader, sources, diagnostics)
+}
+
+/// As much of a model as an editor can use, with its index. Returns `None` only if the file cannot be read.
+pub fn inspect(
+    path: &Path,
+    loader: &dyn Loader,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Checked> {
+    load_for(Purpose::Editing, path, loader, sources, diagnostics).map(|loaded| loaded.alloy)
+}
+
+fn load_for(
+    purpose: Purpose,
+    path: &Path,
+    loader: &dyn Loader,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Loaded> {
+    alnico_alloy::load(path, loader, sources, diagnostics, purpose, parse, |tree, file, sources, diagnostics| {
+        check::check(tree, file, purpose, loader, sources, diagnostics)
+    })
 }

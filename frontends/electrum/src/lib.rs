@@ -3,7 +3,7 @@
 use std::path::Path;
 
 pub use alnico_alloy::Checked;
-use alnico_alloy::Setup;
+use alnico_alloy::{Purpose, Setup};
 use alnico_syntax::{Diagnostic, Loader, Sources, parse_module};
 
 /// Reads, parses and checks a model and the modules it opens. Returns `None` exactly when it reports an error.
@@ -13,22 +13,32 @@ pub fn load(
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Checked> {
-    let mut found = Vec::new();
-    let checked = alnico_alloy::read(path, loader, sources, &mut found).and_then(|file| {
-        let tree = parse_module(sources, file, &mut found);
-        // A paragraph that could not be read would make an error of every name that it declares.
-        is_sound(&found).then(|| alnico_alloy::check(tree, file, Setup::default(), loader, sources, &mut found))
-    });
-    let checked = checked.filter(|_| is_sound(&found));
-    diagnostics.append(&mut found);
-    checked.map(|mut checked| {
-        if checked.commands.is_empty() {
-            checked.commands = vec![checked.default_command()];
-        }
-        checked
-    })
+    let mut checked = load_for(Purpose::Solving, path, loader, sources, diagnostics)?;
+    if checked.commands.is_empty() {
+        checked.commands = vec![checked.default_command()];
+    }
+    Some(checked)
 }
 
-fn is_sound(diagnostics: &[Diagnostic]) -> bool {
-    !diagnostics.iter().any(Diagnostic::is_error)
+/// As much of a model as an editor can use, with its index. Returns `None` only if the file cannot be read.
+pub fn inspect(
+    path: &Path,
+    loader: &dyn Loader,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Checked> {
+    load_for(Purpose::Editing, path, loader, sources, diagnostics)
+}
+
+fn load_for(
+    purpose: Purpose,
+    path: &Path,
+    loader: &dyn Loader,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Checked> {
+    let setup = Setup { is_indexed: purpose == Purpose::Editing, ..Setup::default() };
+    alnico_alloy::load(path, loader, sources, diagnostics, purpose, parse_module, |tree, file, sources, diagnostics| {
+        alnico_alloy::check(tree, file, setup, loader, sources, diagnostics)
+    })
 }

@@ -3,7 +3,7 @@
 mod calls;
 mod routines;
 
-use alnico_alloy::{Checker, Setup};
+use alnico_alloy::{Checker, Purpose, Setup, Symbol, SymbolKind};
 use alnico_ir::{Arena, CommandKind, FileId, Span};
 use alnico_syntax::ast::{self as alloy, Expr, ExprKind, Ident, ParagraphKind, Target, UnaryOp};
 use alnico_syntax::{Diagnostic, Loader, Severity, Sources};
@@ -13,10 +13,10 @@ use crate::ast::{self, Body, File};
 use crate::program::{Query, Routine, RoutineId, Subject};
 
 /// Checks the tree of `file`. After an error the result is good only for an editor's questions.
-pub fn check(
+pub(crate) fn check(
     tree: File,
     file: FileId,
-    is_indexed: bool,
+    purpose: Purpose,
     loader: &dyn Loader,
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
@@ -28,7 +28,7 @@ pub fn check(
     let further: Vec<&Expr> = trees.iter().flat_map(ast::Routine::expressions).chain(blocks).collect();
     supply_constants(&mut module, &further);
     let mut found = Vec::new();
-    let setup = Setup { further: &further, is_indexed, ..Setup::default() };
+    let setup = Setup { further: &further, is_indexed: purpose == Purpose::Editing, ..Setup::default() };
     let mut alloy = alnico_alloy::check(module, file, setup, loader, sources, &mut found);
     if let Some(relation) = alloy.model.relations().find(|&relation| alloy.model.is_var(relation)) {
         let error = Diagnostic::error(alloy.model.name(relation).span, "DynAlloy has no `var` signatures or fields");
@@ -47,6 +47,15 @@ pub fn check(
     if commands.is_empty() && alloy.is_declared_whole() {
         queries.push(Query::from(alloy.default_command()));
     }
+    if let Some(index) = alloy.index_mut() {
+        index.outline.extend(trees.iter().map(symbol));
+        index.outline.extend(
+            commands
+                .iter()
+                .enumerate()
+                .map(|(position, command)| Symbol::of_command(&command.alloy, position, command.span)),
+        );
+    }
     diagnostics.append(&mut found);
     Loaded { alloy, routines, commands: queries }
 }
@@ -60,6 +69,11 @@ impl From<alnico_ir::Command> for Query {
             subject: Subject::Alloy(command),
         }
     }
+}
+
+fn symbol(tree: &ast::Routine) -> Symbol {
+    let kind = if matches!(tree.body, Body::Assertion { .. }) { SymbolKind::Assertion } else { SymbolKind::Action };
+    Symbol { comment: tree.comment.clone(), ..Symbol::new(&tree.name, kind, tree.span) }
 }
 
 /// A routine's errors fail the commands that reach it, so for the file they are warnings.
