@@ -80,7 +80,7 @@ fn parse_legacy(text: &str, file: FileId, errors: &[Diagnostic], diagnostics: &m
 }
 
 /// Whether the word at `at` is being declared, judging by its neighbours alone.
-fn is_declared_at(tokens: &[Token], at: usize) -> bool {
+pub fn is_declared_at(tokens: &[Token], at: usize) -> bool {
     // Long lists are cut short, so that a whole file takes linear time.
     const MAX_LIST: usize = 64;
     let kind = |at: usize| kind_at(tokens, at);
