@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::Limit;
+use crate::turns::Turn;
 
 /// A handle on one search. Clones share the cancellation and the progress.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,7 @@ pub struct Control {
     inherited: Vec<Arc<AtomicBool>>,
     deadline: Option<Instant>,
     states: Arc<AtomicU32>,
+    turn: Option<Arc<Turn>>,
 }
 
 impl Control {
@@ -25,6 +27,7 @@ impl Control {
             inherited: self.inherited.iter().chain([&self.cancelled]).cloned().collect(),
             deadline: self.deadline.into_iter().chain(own_deadline).min(),
             states: Arc::clone(&self.states),
+            turn: self.turn.clone(),
         }
     }
 
@@ -39,6 +42,7 @@ impl Control {
 
     /// Fails once the search should stop.
     pub fn check(&self) -> Result<(), Limit> {
+        self.turn.iter().for_each(|turn| turn.share());
         if self.inherited.iter().chain([&self.cancelled]).any(|flag| flag.load(Relaxed)) {
             Err(Limit::Cancelled)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
@@ -46,6 +50,11 @@ impl Control {
         } else {
             Ok(())
         }
+    }
+
+    /// The same control, whose checks also let other engines have the core.
+    pub(crate) fn taking_turns(&self, turn: Turn) -> Control {
+        Control { turn: Some(Arc::new(turn)), ..self.clone() }
     }
 
     pub(crate) fn report_states(&self, states: usize) {

@@ -9,20 +9,27 @@
 mod bounded;
 mod circuit;
 mod control;
+mod export;
 mod ground;
 pub mod limits;
 mod logic;
+mod names;
 mod options;
 mod outcome;
+mod prove;
+mod race;
 mod sat;
 mod search;
 mod symmetry;
 mod system;
+mod turns;
 mod unrolling;
 
 pub use control::*;
+pub use export::{ExportError, Format};
 pub use options::*;
 pub use outcome::*;
+pub use sat::ExternalSolver;
 pub use search::*;
 
 /// Recurs on a term or circuit of any depth.
@@ -32,5 +39,11 @@ fn deep<T>(recur: impl FnOnce() -> T) -> T {
 
 /// Temporary tuning knob.
 pub(crate) fn knob(name: &str, default: i64) -> i64 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
+    static KNOBS: std::sync::LazyLock<Vec<(String, i64)>> = std::sync::LazyLock::new(|| {
+        let all = std::env::var("KNOBS").unwrap_or_default();
+        all.split(',')
+            .filter_map(|pair| Some((pair.split_once('=')?.0.to_owned(), pair.split_once('=')?.1.parse().ok()?)))
+            .collect()
+    });
+    KNOBS.iter().find(|knob| knob.0 == name).map_or(default, |knob| knob.1)
 }

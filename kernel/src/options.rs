@@ -1,6 +1,10 @@
 //! How to search.
 
+use std::sync::Arc;
+
 use alnico_ir::Semantics;
+
+use crate::ExternalSolver;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -12,11 +16,31 @@ pub struct Options {
     /// Threads for this command. With one, the same instances come in the same order every time.
     pub jobs: usize,
     pub levers: Levers,
+    /// The bounded search solves with this instead of CaDiCaL.
+    pub solver: Option<Arc<dyn ExternalSolver>>,
+    /// Look only at one share of the traces.
+    pub shard: Option<Shard>,
+}
+
+/// Share `index`, from 0, of `count`. Between them the shares of a command hold a shortest trace if it has any,
+/// provided that all are solved with the same options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    pub index: u32,
+    pub count: u32,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { semantics: Semantics::default(), symmetry: 20, unbounded: false, jobs: 1, levers: Levers::ALL }
+        Options {
+            semantics: Semantics::default(),
+            symmetry: 20,
+            unbounded: false,
+            jobs: 1,
+            levers: Levers::ALL,
+            solver: None,
+            shard: None,
+        }
     }
 }
 
@@ -47,6 +71,13 @@ impl Levers {
     pub(crate) const PROOFS: Levers = Levers(1 << 8);
     /// A lemma is tried for the atoms symmetric to its own.
     pub(crate) const SYMMETRIC_LEMMAS: Levers = Levers(1 << 9);
+
+    /// PDR widens each state that it must block to those that take the same step.
+    pub(crate) const LIFTING: Levers = Levers(1 << 10);
+
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
 
     pub(crate) fn has(self, lever: Levers) -> bool {
         self.0 & lever.0 != 0

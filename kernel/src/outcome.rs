@@ -22,9 +22,24 @@ pub enum Limit {
     Timeout,
     #[error("cancelled")]
     Cancelled,
+    /// An external solver gave no answer; the message says why.
+    #[error("{0}")]
+    Solver(String),
     /// The problem is past a stated size limit; the message names it.
     #[error("{message}")]
     Size { message: String, span: Span },
+}
+
+/// A proof that a command has no trace of any length. It has passed a check on a fresh solver.
+#[derive(Clone, Debug)]
+pub struct ProofSummary {
+    /// Clauses over the model's relations and atoms that hold in every reachable state, up to a renaming of atoms.
+    /// `$aux` names a bit that tracks the temporal formula.
+    pub lemmas: Vec<String>,
+    /// Given the lemmas, the goal is never reached after this many steps that missed it.
+    pub depth: usize,
+    /// A path can reach the goal, but none that does goes on for ever and meets the rest of the command.
+    pub needs_liveness: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,13 +3,22 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use alnico_ir::{Command, CommandError, Model, Sizes, Span, Steps, Time};
+use alnico_ir::{Command, CommandError, Model, Sizes, Span, Steps, Time, Trace};
+use itertools::Itertools;
 
 use crate::bounded::BoundedSearch;
+use crate::circuit::Lit;
+use crate::export::export;
 use crate::ground::Problem;
-use crate::sat::Sat;
+use crate::names::Names;
+use crate::prove::{Liveness, Proof, prove};
+use crate::race::Race;
+use crate::sat::{Sat, Tuning};
 use crate::system::{Goal, System};
-use crate::{Control, Limit, Options, Outcome, Statistics};
+use crate::{Control, ExportError, Format, Levers, Limit, Options, Outcome, ProofSummary, Statistics};
+
+/// Without a bound on the length, how much longer than the longest trace so far another may be.
+const FURTHER_STATES: usize = 10;
 
 /// Why a command could not be translated.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -29,7 +38,7 @@ pub enum Move<'a> {
     NewConfiguration,
     /// One that agrees with `from` on the static relations and before `state`, and there differs from every trace
     /// found so far that does too. At state 0 this is a new initial state.
-    Fork { from: &'a alnico_ir::Trace, state: usize },
+    Fork { from: &'a Trace, state: usize },
 }
 
 pub struct Search {
@@ -37,6 +46,7 @@ pub struct Search {
     options: Options,
     is_static: bool,
     bounded: Option<BoundedSearch>,
+    proof: Option<Proof>,
     statistics: Statistics,
 }
 
@@ -49,6 +59,10 @@ impl Search {
         options: &Options,
         control: &Control,
     ) -> Result<Search, Failure> {
+        let options = &Options {
+            levers: Levers::from_bits(options.levers.bits() & !(crate::knob("OFF", 0) as u32)),
+            ..options.clone()
+        };
         let started = Instant::now();
         let problem = Problem::new(model, command, sizes, options, control)?;
         let lengths = |steps| if options.unbounded { Steps { min: 1, max: None } } else { steps };
@@ -66,6 +80,7 @@ impl Search {
             options: options.clone(),
             is_static: command.time == Time::Static,
             bounded: None,
+            proof: None,
             statistics,
         })
     }
@@ -79,15 +94,23 @@ impl Search {
     }
 
     fn try_find(&mut self, wanted: Move, control: &Control) -> Result<Outcome, Limit> {
-        let bounded = match &mut self.bounded {
-            Some(bounded) => bounded,
-            empty => {
-                empty.insert(BoundedSearch::new(Arc::clone(&self.system), Sat::new(), self.options.symmetry, control)?)
-            }
-        };
-        let longest = self.system.goal.lengths().1;
-        let mut query = bounded.pose(wanted, control)?;
-        Ok(match (bounded.answer(&mut query, longest, control)?, longest) {
+        if self.proof.is_some() {
+            return Ok(Outcome::None);
+        }
+        let race = Race::new(self.options.jobs, control);
+        let own_control = race.enter();
+        let mut longest = self.system.goal.lengths().1;
+        match self.bounded.as_ref().and_then(BoundedSearch::longest_found) {
+            None => self.start_provers(&race),
+            // There is no end to the search for other traces, unless one is set.
+            Some(found) => longest = longest.or(Some(found + FURTHER_STATES)),
+        }
+        let answer = self.search(wanted, longest, &own_control);
+        self.proof = if answer.is_err() { race.finding() } else { None };
+        if self.proof.is_some() {
+            return Ok(Outcome::None);
+        }
+        Ok(match (answer?, longest) {
             (Some(mut trace), _) => {
                 trace.loop_to = trace.loop_to.or(self.is_static.then_some(0));
                 Outcome::Found(trace)
@@ -95,6 +118,50 @@ impl Search {
             (None, Some(steps)) if !self.is_static => Outcome::NoneWithin { steps: steps as u32 },
             (None, _) => Outcome::None,
         })
+    }
+
+    fn start_provers(&self, race: &Race<Proof>) {
+        let is_wanted = self.system.goal.lengths().1.is_none()
+            || self.options.levers.has(Levers::PROOFS) && self.options.solver.is_none();
+        if is_wanted && !matches!(self.system.goal, Goal::Path(_)) {
+            let (system, symmetry) = (Arc::clone(&self.system), self.options.symmetry);
+            let liveness = if crate::knob("L2S", 0) == 1 { Liveness::Loops } else { Liveness::Rounds };
+            race.spawn("prover", move |control| prove(&system, symmetry, liveness, control));
+        }
+    }
+
+    fn search(&mut self, wanted: Move, longest: Option<usize>, control: &Control) -> Result<Option<Trace>, Limit> {
+        while crate::knob("NOBMC", 0) == 1 {
+            control.check()?;
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        let bounded = match &mut self.bounded {
+            Some(bounded) => bounded,
+            empty => {
+                let external = self.options.solver.clone().map(|solver| Sat::recording(Some(solver)));
+                let sat = external.unwrap_or_else(|| Sat::new(Tuning::Search));
+                empty.insert(BoundedSearch::new(Arc::clone(&self.system), sat, &self.options, control)?)
+            }
+        };
+        let mut query = bounded.pose(wanted, control)?;
+        bounded.answer(&mut query, longest, control)
+    }
+
+    /// How it was proved that there is no trace of any length, if it was.
+    pub fn proof(&self, model: &Model) -> Option<ProofSummary> {
+        let Proof { certificate, needs_liveness } = self.proof.as_ref()?;
+        let system = &certificate.safety.system;
+        let names = Names::new(model, &system.circuit, &system.layout);
+        let clause = |cube: &Vec<Lit>| cube.iter().map(|&lit| names.of_any(!lit)).join(" or ");
+        Some(ProofSummary {
+            lemmas: certificate.unreachable.iter().map(clause).sorted().collect(),
+            depth: certificate.depth,
+            needs_liveness: *needs_liveness,
+        })
+    }
+
+    pub fn export(&self, model: &Model, format: Format, control: &Control) -> Result<Vec<u8>, ExportError> {
+        export(&self.system, model, format, self.options.symmetry, control)
     }
 
     pub fn statistics(&self) -> Statistics {

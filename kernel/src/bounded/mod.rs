@@ -1,6 +1,7 @@
 //! The search for a shortest trace, and then for others.
 
 mod encoding;
+mod shard;
 mod solution;
 
 use std::sync::Arc;
@@ -13,12 +14,13 @@ use self::solution::{Cells, Solution};
 use crate::circuit::{Lit, Time};
 use crate::sat::{Sat, SatLit};
 use crate::system::{Goal, System};
-use crate::{Control, Levers, Limit, Move, knob};
+use crate::{Control, Levers, Limit, Move, Options, knob};
 
 pub struct BoundedSearch {
     pub encoding: Encoding,
     cells: Cells,
     found: Vec<Solution>,
+    longest_found: usize,
     /// For each length, how many of `found` are ruled out at it.
     blocked: FxHashMap<usize, usize>,
     /// No trace at all has fewer states.
@@ -40,12 +42,15 @@ pub struct Query {
 }
 
 impl BoundedSearch {
-    pub fn new(system: Arc<System>, sat: Sat, symmetry: u32, control: &Control) -> Result<BoundedSearch, Limit> {
+    pub fn new(system: Arc<System>, sat: Sat, options: &Options, control: &Control) -> Result<BoundedSearch, Limit> {
         let (shortest, cells) = (system.goal.lengths().0, Cells::new(&system));
+        let mut encoding = Encoding::new(system, sat, options.symmetry, control)?;
+        options.shard.into_iter().for_each(|shard| shard::restrict(&mut encoding.unrolling, &cells, shard));
         Ok(BoundedSearch {
-            encoding: Encoding::new(system, sat, symmetry, control)?,
+            encoding,
             cells,
             found: Vec::new(),
+            longest_found: 0,
             blocked: FxHashMap::default(),
             shortest_possible: shortest,
             shortest_left: shortest,
@@ -53,8 +58,8 @@ impl BoundedSearch {
         })
     }
 
-    pub fn has_found(&self) -> bool {
-        !self.found.is_empty()
+    pub fn longest_found(&self) -> Option<usize> {
+        self.found.last().map(|_| self.longest_found)
     }
 
     pub fn pose(&mut self, wanted: Move, control: &Control) -> Result<Query, Limit> {
@@ -107,7 +112,9 @@ impl BoundedSearch {
     ) -> Result<Option<Trace>, Limit> {
         let system = Arc::clone(&self.encoding.unrolling.system);
         let is_lasso = matches!(system.goal, Goal::Lasso(_));
-        if is_lasso && system.levers.has(Levers::PREFIXES) {
+        let is_incremental = self.encoding.unrolling.sat.is_incremental();
+        query.has_jumped |= !is_incremental;
+        if is_lasso && is_incremental && system.levers.has(Levers::PREFIXES) {
             self.seek_milestone(longest, control)?;
             query.low = query.low.max(self.shortest_possible);
         }
@@ -138,6 +145,7 @@ impl BoundedSearch {
             self.shortest_left = query.low;
         }
         Ok(query.best.take().map(|(solution, trace)| {
+            self.longest_found = self.longest_found.max(solution.states.len());
             self.found.push(solution);
             trace
         }))

@@ -23,6 +23,8 @@ pub struct System {
     pub latches: Vec<Lit>,
     /// For each gate, how many laps of a loop it may take to settle; empty without past operators.
     laps: Vec<u8>,
+    /// What an engine asks about besides the goal.
+    questions: Vec<Lit>,
     pub layout: Layout,
     pub overflows: Vec<Span>,
     pub levers: Levers,
@@ -86,7 +88,17 @@ impl System {
         invariant.iter().for_each(|&formula| tableau.require_always(Lit::TRUE, formula));
         tableau.require_of_steps(step);
         let (constraints, laps) = tableau.finish();
-        let mut system = System { circuit, constraints, goal, latches: Vec::new(), laps, layout, overflows, levers };
+        let mut system = System {
+            circuit,
+            constraints,
+            goal,
+            latches: Vec::new(),
+            questions: Vec::new(),
+            laps,
+            layout,
+            overflows,
+            levers,
+        };
         if levers.has(Levers::PARTIAL_INSTANCES) {
             system.fix(units.into_iter().map(|(input, value)| input.negated_if(!value)).collect());
         }
@@ -106,6 +118,15 @@ impl System {
             let mut substitution = Substitution::fixing(&self.circuit, units.drain(..));
             self.rewrite(&mut substitution);
         }
+        self.refresh();
+    }
+
+    /// Drops the goal, for an engine that has folded it into the constraints and `question`.
+    pub fn ask_only_for(&mut self, question: Lit) {
+        self.constraints.fair.clear();
+        self.constraints.persistent.clear();
+        (self.constraints.milestone, self.goal, self.questions) = (None, Goal::Path(1), vec![question]);
+        self.laps.clear();
         self.refresh();
     }
 
@@ -139,7 +160,14 @@ impl System {
     pub fn roots(&self) -> impl Iterator<Item = Lit> + '_ {
         let end = if let Goal::Reach(end, _) = self.goal { Some(end) } else { None };
         let milestone = self.constraints.milestone.map(|milestone| milestone.reached);
-        self.constraints.lists().into_iter().flatten().copied().chain(end).chain(milestone)
+        self.constraints
+            .lists()
+            .into_iter()
+            .flatten()
+            .copied()
+            .chain(end)
+            .chain(milestone)
+            .chain(self.questions.iter().copied())
     }
 
     /// The last lap of a loop in which the gate can differ from the lap before.
