@@ -19,6 +19,11 @@ pub struct Control {
 }
 
 impl Control {
+    /// A control that also stops once `flag` is set, which a signal handler can do.
+    pub fn from_flag(flag: Arc<AtomicBool>) -> Control {
+        Control { inherited: vec![flag], ..Control::default() }
+    }
+
     /// A control that stops when this one does, after `timeout` from now, or when it alone is cancelled.
     pub fn child(&self, timeout: Option<Duration>) -> Control {
         let own_deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));

@@ -43,7 +43,7 @@ pub struct Trace {
 pub struct State {
     /// Every signature, the built-in ones included.
     pub sigs: Arena<SigId, TupleSet>,
-    /// Every field, the defined ones included.
+    /// Every field. The kernel leaves the defined ones empty, and the analyzer fills them in.
     pub fields: Arena<FieldId, TupleSet>,
 }
 

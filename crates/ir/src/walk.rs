@@ -27,6 +27,11 @@ impl Model {
         }
     }
 
+    /// Whether it is a field whose value follows from a definition.
+    pub fn is_defined(&self, relation: Relation) -> bool {
+        matches!(relation, Relation::Field(field) if matches!(self.fields[field].value, FieldValue::Defined(_)))
+    }
+
     pub fn name(&self, relation: Relation) -> &crate::Name {
         match relation {
             Relation::Sig(sig) => &self.sigs[sig].name,

@@ -1,15 +1,13 @@
 //! Whether a trace is an instance of a command.
 
-use std::rc::Rc;
-
 use itertools::Itertools;
 
 use super::bounds::allows;
 use super::env::Binding;
-use super::{Env, Evaluated, Evaluator, Gap, Value};
+use super::{Env, Evaluated, Evaluator, Gap};
 use crate::{
-    AtomKind, CommandKind, FieldId, FieldValue, Multiplicity, Name, Relation, SigId, SigKind, Span, Steps, TermId,
-    Time, TupleSet,
+    AtomKind, Bound, CommandKind, FieldId, FieldValue, Multiplicity, Name, Relation, SigId, SigKind, Span, Steps,
+    TermId, Time, TupleSet,
 };
 
 /// The first rule that a trace does not definitely obey.
@@ -54,7 +52,7 @@ impl Evaluator<'_> {
         require(Ok(self.has_allowed_length()), "the trace length of", &self.command.name)?;
         require(Ok(self.has_builtin_sigs()), "the universe of", &self.command.name)?;
         let (model, states) = (self.model, &self.trace.states);
-        for relation in model.relations().filter(|&relation| !model.is_var(relation)) {
+        for relation in model.relations().filter(|&relation| !model.is_var(relation) && !model.is_defined(relation)) {
             let is_constant = states.iter().all(|state| state[relation] == states[0][relation]);
             require(Ok(is_constant), "the constancy of", model.name(relation))?;
         }
@@ -70,12 +68,9 @@ impl Evaluator<'_> {
             require(Ok(self.is_within_scope(id)), "the scope of", &sig.name)?;
         }
         for (id, field) in model.fields.iter() {
-            let roots = match &field.value {
-                FieldValue::Within(bound) => bound.terms(),
-                FieldValue::Defined(value) => vec![*value],
-            };
-            let obeys = self.in_every_state(&roots, field.is_var || self.has_var_owner(id), |this, time| {
-                this.field_is_as_declared(id, time)
+            let FieldValue::Within(bound) = &field.value else { continue };
+            let obeys = self.in_every_state(&bound.terms(), field.is_var || self.has_var_owner(id), |this, time| {
+                this.field_is_within(id, bound, time)
             });
             require(obeys, "the declaration of", &field.name)?;
             require(Ok(self.field_is_disjoint(id)), "the disjointness of", &field.name)?;
@@ -194,22 +189,16 @@ impl Evaluator<'_> {
         })
     }
 
-    fn field_is_as_declared(&mut self, id: FieldId, time: usize) -> Evaluated<bool> {
-        let field = &self.model.fields[id];
+    fn field_is_within(&mut self, id: FieldId, bound: &Bound, time: usize) -> Evaluated<bool> {
+        let (field, trace) = (&self.model.fields[id], self.trace);
         let whole = self.relation(Relation::Field(id), time);
-        let fits = |this: &mut Self, value: Rc<TupleSet>, env: &Env| match &field.value {
-            FieldValue::Within(bound) => this.extent(bound, env, time)?.admits(&value),
-            FieldValue::Defined(term) => {
-                let defined = this.eval(*term, env, time)?;
-                Ok(this.are_equal(&Value::Set(value), &defined))
-            }
-        };
-        let Some(owner) = field.owner else { return fits(self, whole, &Env::default()) };
-        let owners = self.relation(Relation::Sig(owner.sig), time);
+        let mut fits = |value: &TupleSet, env: &Env| self.extent(bound, env, time)?.admits(value);
+        let Some(owner) = field.owner else { return fits(&whole, &Env::default()) };
+        let owners = &trace.states[trace.state_at(time)].sigs[owner.sig];
         Ok(whole.tuples().all(|tuple| owners.contains(&tuple[..1]))
             && all(owners.tuples().map(|atom| {
                 let env = Env::default().with(owner.this, TupleSet::singleton(atom[0]));
-                fits(self, Rc::new(whole.after(atom)), &env)
+                fits(&whole.after(atom), &env)
             }))?)
     }
 

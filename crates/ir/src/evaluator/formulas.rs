@@ -82,7 +82,7 @@ impl Evaluator<'_> {
         })
     }
 
-    pub(super) fn are_equal(&self, left: &Value, right: &Value) -> bool {
+    fn are_equal(&self, left: &Value, right: &Value) -> bool {
         match (left, right) {
             (Value::Set(left), Value::Set(right)) => left == right,
             _ => self.is_in(left, right) && self.is_in(right, left),

@@ -24,7 +24,8 @@ pub use self::env::Env;
 use self::env::{Binding, CALLS, Memo};
 use self::shapes::Shapes;
 use crate::{
-    Command, Decl, FunctionId, Model, Relation, Semantics, Sizes, Term, TermId, Trace, TupleSet, VarId, with_stack,
+    Command, Decl, FieldId, FieldValue, FunctionId, Model, Relation, Semantics, Sizes, Term, TermId, Trace, TupleSet,
+    VarId, with_stack,
 };
 
 /// How many values of higher-order variables one question may enumerate.
@@ -63,6 +64,7 @@ pub struct Evaluator<'a> {
     witnesses: FxHashMap<VarId, Vec<Rc<TupleSet>>>,
     relations: FxHashMap<(Relation, usize), Rc<TupleSet>>,
     closed_terms: Memo,
+    defined_fields: FxHashMap<(FieldId, usize, bool), Evaluated<Rc<TupleSet>>>,
     /// `None` on the first attempt at a question, which relies on witnesses alone.
     enumeration_budget: Option<usize>,
     should_stop: Option<&'a dyn Fn() -> bool>,
@@ -96,6 +98,7 @@ impl<'a> Evaluator<'a> {
             witnesses,
             relations: FxHashMap::default(),
             closed_terms: Memo::default(),
+            defined_fields: FxHashMap::default(),
             enumeration_budget: None,
             should_stop: None,
             bindings_tried: 0,
@@ -121,6 +124,15 @@ impl<'a> Evaluator<'a> {
     /// The value of an expression, with a number as its atom.
     pub fn tuples(&mut self, term: TermId, env: &Env, time: usize) -> Evaluated<TupleSet> {
         self.ask(&[term], |this| this.set(term, env, time)).map(Rc::unwrap_or_clone)
+    }
+
+    /// The value of a field. A defined one is worked out from its definition, whatever the trace holds for it.
+    pub fn field_value(&mut self, field: FieldId, time: usize) -> Evaluated<TupleSet> {
+        let roots = match self.model.fields[field].value {
+            FieldValue::Defined(definition) => vec![definition],
+            FieldValue::Within(_) => Vec::new(),
+        };
+        self.ask(&roots, |this| this.field(field, time)).map(Rc::unwrap_or_clone)
     }
 
     /// Up to `limit` bindings of `decls` under which `body` is `wanted`: `env` with the variables added.
@@ -188,7 +200,7 @@ impl<'a> Evaluator<'a> {
     fn eval(&mut self, term: TermId, env: &Env, time: usize) -> Evaluated<Value> {
         match self.model.terms[term] {
             Term::Sig(sig) => Ok(Value::Set(self.relation(Relation::Sig(sig), time))),
-            Term::Field(field) => Ok(Value::Set(self.relation(Relation::Field(field), time))),
+            Term::Field(field) => self.field(field, time).map(Value::Set),
             Term::Var(var) => self.variable(var, env, time),
             Term::Number(number) => Ok(Value::Number(self.wrapped(number.into()))),
             Term::Bool(truth) => Ok(Value::Bool(truth)),

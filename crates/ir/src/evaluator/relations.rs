@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Env, Evaluated, Evaluator, Gap, Value};
-use crate::{Atom, AtomKind, BinaryOp, Relation, SigId, Term, TermId, Time, TupleSet, UnaryOp};
+use crate::{Atom, AtomKind, BinaryOp, FieldId, FieldValue, Relation, SigId, Term, TermId, Time, TupleSet, UnaryOp};
 
 /// The most atoms that one product may hold.
 const MAX_PRODUCT: usize = 1 << 26;
@@ -58,6 +58,32 @@ impl Evaluator<'_> {
             Value::Number(number) => self.number_as_set(number).map(Rc::new),
             Value::Bool(_) => unreachable!("a formula stands where a set is needed"),
         }
+    }
+
+    pub(super) fn field(&mut self, id: FieldId, time: usize) -> Evaluated<Rc<TupleSet>> {
+        let field = &self.model.fields[id];
+        let FieldValue::Defined(definition) = field.value else { return Ok(self.relation(Relation::Field(id), time)) };
+        let shape = &self.shapes[definition];
+        let varies = shape.varies || field.owner.is_some_and(|owner| self.model.sigs[owner.sig].is_var);
+        let time = if varies { self.fold(time, shape.past_depth) } else { 0 };
+        let key = (id, time, self.enumeration_budget.is_some());
+        if let Some(known) = self.defined_fields.get(&key) {
+            return known.clone();
+        }
+        let value = match field.owner {
+            None => self.set(definition, &Env::default(), time),
+            Some(owner) => {
+                let owners = self.relation(Relation::Sig(owner.sig), time);
+                let value_for = |&atom| {
+                    let env = Env::default().with(owner.this, TupleSet::singleton(atom));
+                    Ok((atom, self.set(definition, &env, time)?))
+                };
+                let values: Evaluated<Vec<_>> = owners.atoms().iter().map(value_for).collect();
+                values.map(|values| Rc::new(prefixed(field.ty.arity, &values)))
+            }
+        };
+        self.defined_fields.insert(key, value.clone());
+        value
     }
 
     pub(super) fn region(&mut self, term: TermId, env: &Env, time: usize) -> Evaluated<Region> {
@@ -123,17 +149,18 @@ impl Evaluator<'_> {
 
     fn history(&mut self, operand: TermId, env: &Env) -> Evaluated<TupleSet> {
         let Time::Path { snapshots, .. } = self.command.time else { return Err(Gap::Undefined) };
-        let (mut arity, mut atoms) = (None, Vec::new());
-        for (state, &snapshot) in self.trace.states[0].sigs[snapshots].atoms().iter().enumerate() {
-            let value = self.set(operand, env, state)?;
-            arity = Some(value.arity() + 1);
-            for tuple in value.tuples() {
-                atoms.push(snapshot);
-                atoms.extend_from_slice(tuple);
-            }
-        }
-        Ok(TupleSet::from_sorted(arity.ok_or(Gap::Undefined)?, atoms))
+        let snapshots = self.trace.states[0].sigs[snapshots].atoms().iter().enumerate();
+        let values = snapshots.map(|(state, &snapshot)| Ok((snapshot, self.set(operand, env, state)?)));
+        let values: Vec<_> = values.collect::<Evaluated<_>>()?;
+        Ok(prefixed(values.first().ok_or(Gap::Undefined)?.1.arity() + 1, &values))
     }
+}
+
+/// Each value with its atom in front. The atoms ascend.
+fn prefixed(arity: u32, values: &[(Atom, Rc<TupleSet>)]) -> TupleSet {
+    let tuples =
+        values.iter().flat_map(|(atom, value)| value.tuples().map(move |rest| std::iter::once(atom).chain(rest)));
+    TupleSet::from_sorted(arity, tuples.flatten().copied().collect())
 }
 
 fn apply(op: BinaryOp, left: &TupleSet, right: &TupleSet) -> Evaluated<TupleSet> {

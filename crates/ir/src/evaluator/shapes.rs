@@ -5,7 +5,10 @@ use std::ops::Index;
 use smallvec::SmallVec;
 
 use super::env::CALLS;
-use crate::{FunctionId, Id, Model, Semantics, SigId, TemporalBinaryOp, TemporalOp, Term, TermId, VarId, with_stack};
+use crate::{
+    Field, FieldValue, FunctionId, Id, Model, Semantics, SigId, TemporalBinaryOp, TemporalOp, Term, TermId, VarId,
+    with_stack,
+};
 
 #[derive(Clone, Default)]
 pub(super) struct Shape {
@@ -75,7 +78,14 @@ impl<'a> Shapes<'a> {
         let mut shape = Shape::default();
         match node {
             Term::Sig(sig) => shape.varies = self.model.sigs[*sig].is_var,
-            Term::Field(field) => shape.varies = self.model.fields[*field].is_var,
+            Term::Field(field) => match self.model.fields[*field] {
+                Field { value: FieldValue::Defined(definition), owner, .. } => {
+                    self.analyse(definition);
+                    shape.varies = self[definition].varies || owner.is_some_and(|it| self.model.sigs[it.sig].is_var);
+                    shape.past_depth = self[definition].past_depth;
+                }
+                Field { is_var, .. } => shape.varies = is_var,
+            },
             Term::Var(var) => shape.free.push(*var),
             Term::Comprehension(decls, body) | Term::Sum(decls, body) | Term::Quantified(_, decls, body) => {
                 shape.absorb(&self[*body]);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{FunctionId, Model, Relation, SigId, TemporalOp, Term, TermId, UnaryOp, VarId, with_stack};
+use crate::{FieldValue, FunctionId, Model, Relation, SigId, TemporalOp, Term, TermId, UnaryOp, VarId, with_stack};
 
 /// Bit `n` says that something is read `n` states ahead; the top bit stands for that far or further.
 type Offsets = u8;
@@ -33,6 +33,10 @@ impl Usage {
     /// How many states ahead it reads.
     pub fn lookahead(&self) -> u32 {
         self.relations.values().map(|offsets| offsets.ilog2()).max().unwrap_or(0)
+    }
+
+    pub fn has_free_variables(&self) -> bool {
+        !self.vars.is_empty()
     }
 
     pub fn mentions(&self, relation: Relation) -> bool {
@@ -86,7 +90,14 @@ impl Reads {
             }
             Term::Var(var) => drop(usage.vars.insert(var, 1)),
             Term::Sig(sig) if model.sigs[sig].is_var => drop(usage.relations.insert(Relation::Sig(sig), 1)),
-            Term::Field(id) if model.fields[id].is_var => drop(usage.relations.insert(Relation::Field(id), 1)),
+            Term::Field(id) => {
+                let field = &model.fields[id];
+                if let FieldValue::Defined(definition) = field.value {
+                    usage.absorb(&self.of(model, definition), 1);
+                    usage.vars.clear();
+                }
+                usage.relations.extend(field.is_var.then_some((Relation::Field(id), 1)));
+            }
             Term::Sig(SigId::UNIV) | Term::Iden | Term::Unary(UnaryOp::ReflexiveClosure, _)
                 if model.sigs.values().any(|sig| sig.is_var) =>
             {

@@ -1,0 +1,45 @@
+//! An instance or counterexample.
+
+use std::sync::Arc;
+
+use alnico_ir::Trace;
+
+use crate::{Listing, Problem};
+
+/// A trace that has passed the evaluator, with the command it answers. Cheap to clone.
+#[derive(Clone)]
+pub struct Instance {
+    problem: Arc<Problem>,
+    trace: Arc<Trace>,
+}
+
+impl Instance {
+    pub(crate) fn new(problem: Arc<Problem>, trace: Trace) -> Instance {
+        Instance { problem, trace: Arc::new(trace) }
+    }
+
+    /// The command that it answers.
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
+    /// The values of the IR's relations. A static instance has one state.
+    pub fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    /// Its atoms, values and steps under the names that the user knows.
+    pub fn listing(&self) -> Listing {
+        crate::with_large_stack(|| Listing::of(self))
+    }
+
+    /// The same infinite trace, written with more laps before its loop.
+    pub(crate) fn unrolled(&self, laps: usize) -> Instance {
+        let Some(head) = self.trace.loop_to.filter(|_| laps > 0) else { return self.clone() };
+        let mut trace = Trace::clone(&self.trace);
+        let lap = &self.trace.states[head..];
+        trace.states.extend(lap.iter().cycle().take(laps * lap.len()).cloned());
+        trace.loop_to = Some(head + laps * lap.len());
+        Instance::new(Arc::clone(&self.problem), trace)
+    }
+}

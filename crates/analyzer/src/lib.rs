@@ -1,0 +1,47 @@
+//! Loads, solves and explores models written in Electrum (Alloy 6), DynAlloy or Dash+.
+//!
+//! A [`Spec`] is a model that has been read and type-checked. [`Spec::solver`] gives the instances of one command, one
+//! at a time, and a [`Batch`] answers many commands side by side. Every [`Instance`] has passed an evaluator that
+//! shares no code with the solver; its [`Listing`] has the names, values and steps to show.
+
+#![warn(missing_docs)]
+
+mod answer;
+mod batch;
+mod cores;
+mod explorer;
+mod instance;
+mod isomorphism;
+mod listing;
+mod names;
+mod narrator;
+mod notations;
+mod notes;
+mod problem;
+mod query;
+mod solver;
+mod spec;
+
+pub use alnico_ir as ir;
+pub use alnico_kernel::{Control, Levers, Limit, Move, Options, Statistics};
+pub use alnico_syntax::{Diagnostic, Disk, Loader, Memory, Severity, Sources, Span};
+
+pub use crate::answer::{Answer, Remarks, Verdict};
+pub use crate::batch::{Batch, Event, Settings};
+pub use crate::cores::Core;
+pub use crate::explorer::{Exploration, Explorer};
+pub use crate::instance::Instance;
+pub use crate::listing::{Change, Listing, Row, RowKind};
+pub use crate::notations::Notation;
+pub use crate::problem::Problem;
+pub use crate::query::Reading;
+pub use crate::solver::{Fault, Finding, Solver};
+pub use crate::spec::{Heading, LoadOptions, Rejected, Spec};
+
+/// The stack that loading and solving are given. Only the pages in use take memory.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Runs `work` on a stack of [`STACK_BYTES`], unless the present one is about as large.
+pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
+}

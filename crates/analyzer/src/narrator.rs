@@ -1,0 +1,85 @@
+//! Names each step of a trace after the action that explains it.
+
+use alnico_ir::{
+    Action, Behaviour, Decl, Env, Evaluator, Machine, Model, NamedValue, Quantifier, Step, Term, TermId, Trace, VarId,
+};
+
+use crate::Problem;
+
+/// A command's transition structure, over a copy of its model that has the terms for it.
+pub(crate) struct Narrator {
+    model: Model,
+    machine: Machine,
+    frozen: Vec<Decl>,
+}
+
+impl Narrator {
+    pub fn new(problem: &Problem) -> Option<Narrator> {
+        let mut model = problem.command().is_lasso().then(|| problem.model().clone())?;
+        let behaviour = Behaviour::of_command(&mut model, problem.command());
+        let machine = behaviour.machine(&mut model)?;
+        let is_named =
+            |action: &Action| model.functions.values().any(|function| function.name.span == action.name.span);
+        (machine.actions.len() > 1 || machine.actions.iter().any(is_named)).then_some(Narrator {
+            model,
+            machine,
+            frozen: behaviour.frozen,
+        })
+    }
+
+    pub fn steps(&self, problem: &Problem, trace: &Trace) -> Vec<Step> {
+        let mut evaluator = Evaluator::new(&self.model, problem.command(), problem.sizes(), problem.semantics(), trace);
+        let is_frozen = |var: &VarId| self.frozen.iter().any(|decl| decl.vars.contains(var));
+        let witnesses = trace.witnesses.iter().filter(|witness| is_frozen(&witness.var));
+        let env = witnesses.rfold(Env::default(), |env, witness| env.with(witness.var, witness.value.clone()));
+        let step = |from| {
+            self.machine.actions.iter().find_map(|action| {
+                let env = evaluator.solutions((&action.parameters, action.body), true, 1, &env, from).ok()?.pop()?;
+                let arguments = self.arguments(action, &mut evaluator, &env, from);
+                let (name, span) = (action.name.text.clone(), action.name.span);
+                Some(Step { name, span, arguments, from, to: from + 1, ..Step::default() })
+            })
+        };
+        (0..trace.states.len()).filter_map(step).collect()
+    }
+
+    /// Those of the action's predicate if it takes any, or else the variables that it chooses.
+    fn arguments(&self, action: &Action, evaluator: &mut Evaluator, env: &Env, time: usize) -> Vec<NamedValue> {
+        let named = |var: VarId, value| NamedValue { name: self.model.vars[var].name.clone(), value };
+        let bound = |decls: &[Decl], env: &Env| -> Vec<NamedValue> {
+            decls
+                .iter()
+                .flat_map(|decl| &decl.vars)
+                .filter_map(|&var| Some(named(var, env.get(var)?.clone())))
+                .collect()
+        };
+        let Some(Term::Call(function, arguments)) = self.call_in(action, action.body) else {
+            return bound(&action.parameters, env);
+        };
+        let function = &self.model.functions[*function];
+        if let (Term::Quantified(Quantifier::Some, decls, body), []) = (self.sole(function.body), &arguments[..]) {
+            let chosen = evaluator.solutions((decls, *body), true, 1, &Env::default(), time).unwrap_or_default();
+            return chosen.first().map(|env| bound(decls, env)).unwrap_or_default();
+        }
+        let parameters = function.parameters.iter().flat_map(|decl| &decl.vars).zip(arguments);
+        parameters.filter_map(|(&var, &term)| Some(named(var, evaluator.tuples(term, env, time).ok()?))).collect()
+    }
+
+    fn call_in(&self, action: &Action, term: TermId) -> Option<&Term> {
+        match &self.model.terms[term] {
+            Term::And(parts) => parts.iter().find_map(|&part| self.call_in(action, part)),
+            call @ Term::Call(function, _) if self.model.functions[*function].name.span == action.name.span => {
+                Some(call)
+            }
+            _ => None,
+        }
+    }
+
+    /// Looks inside a block of one formula.
+    fn sole(&self, term: TermId) -> &Term {
+        match &self.model.terms[term] {
+            Term::And(parts) if parts.len() == 1 => self.sole(parts[0]),
+            other => other,
+        }
+    }
+}

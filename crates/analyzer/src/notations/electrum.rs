@@ -1,0 +1,71 @@
+//! Alloy 6 and Electrum, whose checked model is already the IR.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use alnico_alloy::Checked;
+use alnico_ir::{Command, Model, Type, Variable};
+use alnico_syntax::{Diagnostic, Loader, Sources, Span};
+
+use super::{Expression, Frontend, Lowered};
+use crate::Heading;
+
+struct Electrum(Arc<Checked>);
+
+struct ElectrumCommand {
+    checked: Arc<Checked>,
+    index: usize,
+}
+
+pub(super) fn load(
+    path: &Path,
+    loader: &dyn Loader,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Box<dyn Frontend>> {
+    Some(Box::new(Electrum(Arc::new(alnico_electrum::load(path, loader, sources, diagnostics)?))))
+}
+
+/// [`Lowered::expression`] for any notation that rests on a checked Alloy model.
+pub(super) fn expression(
+    mut checked: Checked,
+    text: &str,
+    names: &[(String, Type)],
+    sources: &mut Sources,
+) -> Result<Expression, Vec<Diagnostic>> {
+    let declare = |(name, ty): &(String, Type)| {
+        (name.clone(), checked.model.vars.push(Variable { name: name.clone(), span: Span::default(), ty: ty.clone() }))
+    };
+    let names: Vec<_> = names.iter().map(declare).collect();
+    let (term, _) = checked.check_expression(text, &names, sources)?;
+    Ok(Expression { model: checked.model, term, vars: names.into_iter().map(|(_, var)| var).collect() })
+}
+
+impl Frontend for Electrum {
+    fn headings(&self) -> Vec<Heading> {
+        self.0.commands.iter().enumerate().map(|(index, command)| Heading::of(index, command)).collect()
+    }
+
+    fn lower(&self, index: usize, _unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {
+        Ok(Arc::new(ElectrumCommand { checked: Arc::clone(&self.0), index }))
+    }
+}
+
+impl Lowered for ElectrumCommand {
+    fn model(&self) -> &Model {
+        &self.checked.model
+    }
+
+    fn command(&self) -> &Command {
+        &self.checked.commands[self.index]
+    }
+
+    fn expression(
+        &self,
+        text: &str,
+        names: &[(String, Type)],
+        sources: &mut Sources,
+    ) -> Result<Expression, Vec<Diagnostic>> {
+        expression(Checked::clone(&self.checked), text, names, sources)
+    }
+}

@@ -1,0 +1,124 @@
+//! What the analyzer needs from a notation. Each has one adapter here, over its front end.
+
+mod electrum;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use alnico_ir::{Command, Model, Question, Retelling, TermId, Type, VarId};
+use alnico_syntax::{Diagnostic, Loader, Sources, Span};
+
+use crate::{Heading, Instance, LoadOptions};
+
+/// A modelling language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Notation {
+    /// Alloy 6 and Electrum: `.als`, `.ele` and `.md`.
+    Electrum,
+    /// DynAlloy: `.dals`.
+    DynAlloy,
+    /// Dash and Dash+: `.dsh`.
+    Dash,
+}
+
+impl Notation {
+    /// The notation that a file's extension stands for.
+    pub fn of_path(path: &Path) -> Option<Notation> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "als" | "ele" | "md" => Some(Notation::Electrum),
+            "dals" => Some(Notation::DynAlloy),
+            "dsh" => Some(Notation::Dash),
+            _ => None,
+        }
+    }
+
+    /// `None` if it adds an error to `diagnostics`.
+    pub(crate) fn load(
+        self,
+        paths: &[PathBuf],
+        loader: &dyn Loader,
+        _options: &LoadOptions,
+        sources: &mut Sources,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Box<dyn Frontend>> {
+        let mut refuse = |message: &str| {
+            diagnostics.push(Diagnostic::error(Span::default(), message));
+            None
+        };
+        match (self, paths) {
+            (Notation::Electrum, [path]) => electrum::load(path, loader, sources, diagnostics),
+            (Notation::DynAlloy, [_]) => refuse("this build has no DynAlloy front end"),
+            (Notation::Dash, _) => refuse("this build has no Dash+ front end"),
+            _ => refuse("only Dash+ reads several files as one model; give one file, which may `open` others"),
+        }
+    }
+}
+
+/// A model that has been read and checked.
+pub(crate) trait Frontend: Send + Sync {
+    fn headings(&self) -> Vec<Heading>;
+
+    /// With `unbounded`, a bound on the length of runs must not be built into the result.
+    fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic>;
+}
+
+/// One command in the IR, with what it takes to talk about its answers in the user's terms.
+pub(crate) trait Lowered: Send + Sync {
+    fn model(&self) -> &Model;
+
+    fn command(&self) -> &Command;
+
+    /// Whether a bound on the length of runs is built in, such as DynAlloy's `lurs`. Then no `unsat` is complete.
+    fn is_bounded(&self) -> bool {
+        false
+    }
+
+    /// `None` names the steps after the actions recognised in the facts, and blames a part of the command's formula.
+    fn retell(&self, _instance: &Instance) -> Option<Retelling> {
+        None
+    }
+
+    /// The notation's own side questions about a command without an instance.
+    fn questions(&self) -> Vec<Question> {
+        Vec::new()
+    }
+
+    /// Whether the facts and the assertion are the user's own, so that `no-instance`, `deadlock` and `premise` apply.
+    fn has_plain_goal(&self) -> bool {
+        true
+    }
+
+    /// Type-checks what the user typed into the evaluator, with `names` in scope.
+    fn expression(
+        &self,
+        _text: &str,
+        _names: &[(String, Type)],
+        _sources: &mut Sources,
+    ) -> Result<Expression, Vec<Diagnostic>> {
+        Err(vec![Diagnostic::error(Span::default(), "this model has no source text to evaluate against")])
+    }
+}
+
+/// A term that was added to a copy of the lowered model.
+pub(crate) struct Expression {
+    pub model: Model,
+    pub term: TermId,
+    /// One for each of the names that were in scope.
+    pub vars: Vec<VarId>,
+}
+
+/// A command that was built in the IR.
+pub(crate) struct Bare {
+    pub model: Model,
+    pub command: Command,
+}
+
+impl Lowered for Bare {
+    fn model(&self) -> &Model {
+        &self.model
+    }
+
+    fn command(&self) -> &Command {
+        &self.command
+    }
+}

@@ -1,0 +1,99 @@
+//! One command at one scope.
+
+use std::sync::{Arc, OnceLock};
+
+use alnico_ir::{Command, CommandKind, Evaluator, Model, Semantics, SigId, Sizes, Steps, Time, Trace};
+use alnico_kernel::Options;
+
+use crate::narrator::Narrator;
+use crate::notations::{Bare, Lowered};
+use crate::{Fault, Heading};
+
+/// A command in the IR, with the size of every signature.
+pub struct Problem {
+    heading: Heading,
+    pub(crate) lowered: Arc<dyn Lowered>,
+    command: Command,
+    sizes: Sizes,
+    semantics: Semantics,
+    pub(crate) narrator: OnceLock<Option<Narrator>>,
+}
+
+impl Problem {
+    /// A command that was built in the IR instead of read from a file.
+    pub fn from_ir(model: Model, command: Command, options: &Options) -> Result<Problem, Fault> {
+        Problem::new(Heading::of(0, &command), Arc::new(Bare { model, command }), options)
+    }
+
+    pub(crate) fn new(heading: Heading, lowered: Arc<dyn Lowered>, options: &Options) -> Result<Problem, Fault> {
+        let mut command = lowered.command().clone();
+        if let (Time::Lasso(steps) | Time::Run { steps, .. }, true) = (&mut command.time, options.unbounded) {
+            *steps = Steps { min: 1, max: None };
+        }
+        Problem::scoped(heading, lowered, command, options.semantics)
+    }
+
+    fn scoped(
+        heading: Heading,
+        lowered: Arc<dyn Lowered>,
+        command: Command,
+        semantics: Semantics,
+    ) -> Result<Problem, Fault> {
+        let sizes = Sizes::derive(lowered.model(), &command)?;
+        Ok(Problem { heading, lowered, command, sizes, semantics, narrator: OnceLock::new() })
+    }
+
+    /// The command as the user knows it.
+    pub fn heading(&self) -> &Heading {
+        &self.heading
+    }
+
+    /// The model that the command was lowered with.
+    pub fn model(&self) -> &Model {
+        self.lowered.model()
+    }
+
+    /// The command, with growing scopes at their present size.
+    pub fn command(&self) -> &Command {
+        &self.command
+    }
+
+    /// What follows from its scopes.
+    pub fn sizes(&self) -> &Sizes {
+        &self.sizes
+    }
+
+    /// What numbers and recursion mean.
+    pub fn semantics(&self) -> Semantics {
+        self.semantics
+    }
+
+    /// Reads the model's terms on a trace.
+    pub fn evaluator<'a>(&'a self, trace: &'a Trace) -> Evaluator<'a> {
+        Evaluator::new(self.model(), &self.command, &self.sizes, self.semantics, trace)
+    }
+
+    /// A `check` with its growing scopes one step larger, until one of them reaches its end.
+    pub(crate) fn grown(&self) -> Option<Result<Problem, Fault>> {
+        let is_growing = self.command.scopes.sigs.iter().any(|scope| scope.growth.is_some());
+        let mut command = (is_growing && self.command.kind == CommandKind::Check).then(|| self.command.clone())?;
+        for scope in &mut command.scopes.sigs {
+            if let Some(growth) = scope.growth {
+                scope.size = scope.size.checked_add(growth.step.max(1)).filter(|&size| size <= growth.last)?;
+            }
+        }
+        Some(Problem::scoped(self.heading.clone(), Arc::clone(&self.lowered), command, self.semantics))
+    }
+
+    /// A related question, over the same string atoms even if it mentions fewer.
+    pub(crate) fn variant(&self, model: Model, mut command: Command) -> Result<Problem, Fault> {
+        command.scopes.sigs.iter_mut().for_each(|scope| scope.growth = None);
+        let lowered = Arc::new(Bare { model, command: command.clone() });
+        let mut variant = Problem::scoped(self.heading.clone(), lowered, command, self.semantics)?;
+        if variant.sizes.strings.len() <= self.sizes.strings.len() {
+            variant.sizes.strings.clone_from(&self.sizes.strings);
+            variant.sizes.sigs[SigId::STRING] = self.sizes.sigs[SigId::STRING];
+        }
+        Ok(variant)
+    }
+}

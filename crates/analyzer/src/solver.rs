@@ -1,0 +1,187 @@
+//! The instances of one command, each re-checked before anyone sees it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use alnico_ir::{CommandError, Gap, Relation, Time, Trace, TupleSet};
+use alnico_kernel::{Control, Failure, Limit, Move, Options, Outcome, Search, Statistics};
+use alnico_syntax::{Diagnostic, Span};
+use itertools::Itertools;
+
+use crate::isomorphism::Classes;
+use crate::{Instance, Problem, with_large_stack};
+
+/// Finds the instances of a command one after another. It translates the command when first asked.
+pub struct Solver {
+    problem: Arc<Problem>,
+    options: Options,
+    search: Option<Search>,
+    /// Of the searches at smaller scopes.
+    earlier: Statistics,
+    has_found: bool,
+    classes: Option<Classes>,
+}
+
+/// What a search came to.
+#[derive(Clone)]
+pub enum Finding {
+    /// An instance or counterexample. The first one is a shortest.
+    Instance(Instance),
+    /// There is no (further) one within the scope, of any length.
+    None,
+    /// There is no (further) one within the bound on its length: this many states, where the bound counts states.
+    NoneWithinBound(Option<u32>),
+}
+
+/// Why a command has no verdict.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Fault {
+    /// The command is wrong, or this program is.
+    #[error("{}", .0.message)]
+    Error(Diagnostic),
+    /// The search was cut short.
+    #[error(transparent)]
+    Stopped(#[from] Limit),
+}
+
+impl Solver {
+    /// `options` should be those that the problem was made with.
+    pub fn new(problem: Problem, options: Options) -> Solver {
+        let earlier = Statistics::default();
+        Solver { problem: Arc::new(problem), options, search: None, earlier, has_found: false, classes: None }
+    }
+
+    /// Leaves out every instance that is an earlier one with its atoms renamed.
+    #[must_use]
+    pub fn distinct(self) -> Solver {
+        Solver { classes: Some(Classes::default()), ..self }
+    }
+
+    /// The command, at the scope that the search has reached.
+    pub fn problem(&self) -> &Arc<Problem> {
+        &self.problem
+    }
+
+    /// The next instance, however long it takes.
+    pub fn next_instance(&mut self) -> Result<Option<Instance>, Fault> {
+        Ok(match self.find(Move::Next, &Control::default())? {
+            Finding::Instance(instance) => Some(instance),
+            Finding::None | Finding::NoneWithinBound(_) => None,
+        })
+    }
+
+    /// Looks for an instance that no earlier call returned. The first move should be [`Move::Next`].
+    pub fn find(&mut self, direction: Move, control: &Control) -> Result<Finding, Fault> {
+        let attempt = AssertUnwindSafe(|| with_large_stack(|| self.find_unguarded(direction, control)));
+        catch_unwind(attempt).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(Fault::internal(text.unwrap_or("a panic"), self.problem.heading().span))
+        })
+    }
+
+    /// The work done so far.
+    pub fn statistics(&self) -> Statistics {
+        let mut total = self.search.as_ref().map_or(self.earlier, Search::statistics);
+        if self.search.is_some() {
+            total.translating += self.earlier.translating;
+            total.solving += self.earlier.solving;
+        }
+        total
+    }
+
+    /// The places where a number may fail to fit the bit width, or a division may be by zero.
+    pub fn overflows(&self) -> &[Span] {
+        self.search.as_ref().map_or(&[], Search::overflows)
+    }
+
+    fn find_unguarded(&mut self, direction: Move, control: &Control) -> Result<Finding, Fault> {
+        loop {
+            let problem = &self.problem;
+            let search = match &mut self.search {
+                Some(search) => search,
+                None => {
+                    let search =
+                        Search::new(problem.model(), problem.command(), problem.sizes(), &self.options, control);
+                    self.search.insert(search?)
+                }
+            };
+            let nothing = match (search.find(direction, control), problem.command().time) {
+                (Outcome::Found(trace), _) => {
+                    self.has_found = true;
+                    if self.classes.as_mut().is_none_or(|classes| classes.insert(&trace)) {
+                        return self.recheck(trace, control).map(Finding::Instance);
+                    }
+                    continue;
+                }
+                (Outcome::Stopped(limit), _) => return Err(limit.into()),
+                _ if problem.lowered.is_bounded() => Finding::NoneWithinBound(None),
+                (_, Time::Path { snapshots, .. }) => {
+                    Finding::NoneWithinBound(Some(problem.sizes().sigs[snapshots].atoms))
+                }
+                (Outcome::None, _) | (_, Time::Static) => Finding::None,
+                (Outcome::NoneWithin { steps }, _) => Finding::NoneWithinBound(Some(steps)),
+            };
+            let Some(grown) = problem.grown().filter(|_| !self.has_found) else { return Ok(nothing) };
+            (self.problem, self.earlier, self.search) = (Arc::new(grown?), self.statistics(), None);
+        }
+    }
+
+    fn recheck(&self, mut trace: Trace, control: &Control) -> Result<Instance, Fault> {
+        let should_stop = || control.check().is_err();
+        let mut evaluator = self.problem.evaluator(&trace).stop_when(&should_stop);
+        if let Err(violation) = evaluator.check() {
+            if violation.gap == Some(Gap::Unknown) {
+                control.check()?;
+            }
+            let what = format!("the solver's instance failed its re-check: {violation}");
+            return Err(Fault::internal(&what, violation.span));
+        }
+        let model = self.problem.model();
+        let defined = model.fields.ids().filter(|&field| model.is_defined(Relation::Field(field)));
+        let places = defined.cartesian_product(0..trace.states.len());
+        let values: Vec<_> = places.map(|(field, state)| (field, state, evaluator.field_value(field, state))).collect();
+        for (field, state, value) in values {
+            trace.states[state].fields[field] = value.unwrap_or(TupleSet::empty(model.fields[field].ty.arity));
+        }
+        Ok(Instance::new(Arc::clone(&self.problem), trace))
+    }
+}
+
+impl Fault {
+    fn internal(what: &str, span: Span) -> Fault {
+        let diagnostic = Diagnostic::error(span, format!("internal error: {what}"));
+        Fault::Error(diagnostic.with_help("this is a bug in alnico, not in the model"))
+    }
+
+    /// The part of the model at fault, if it is known.
+    pub fn span(&self) -> Option<Span> {
+        let span = match self {
+            Fault::Error(diagnostic) => diagnostic.span,
+            Fault::Stopped(Limit::Size { span, .. }) => *span,
+            Fault::Stopped(_) => return None,
+        };
+        (!span.is_generated()).then_some(span)
+    }
+}
+
+impl From<CommandError> for Fault {
+    fn from(error: CommandError) -> Fault {
+        Fault::Error(Diagnostic::error(error.span, error.message))
+    }
+}
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Fault {
+        match failure {
+            Failure::Error(error) => error.into(),
+            Failure::Stopped(limit) => limit.into(),
+        }
+    }
+}
+
+/// Whether a side question has an instance; `None` if that could not be found out.
+pub(crate) fn has_instance(problem: Result<Problem, Fault>, options: &Options, control: &Control) -> Option<bool> {
+    let finding = Solver::new(problem.ok()?, options.clone()).find(Move::Next, control);
+    let finding = finding.inspect_err(|fault| tracing::debug!("a side question has no answer: {fault}")).ok()?;
+    Some(matches!(finding, Finding::Instance(_)))
+}

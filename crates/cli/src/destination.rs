@@ -1,0 +1,91 @@
+//! A folder of results. Each file in it is whole or absent.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use alnico_analyzer::{Heading, Spec};
+use anyhow::{Context, Result, bail};
+use itertools::Itertools;
+
+/// Leaves room for a suffix within the 255 bytes that a file name may have.
+const MAX_STEM_BYTES: usize = 200;
+
+pub struct Folder {
+    path: PathBuf,
+    extension: &'static str,
+    /// One for each command of the model.
+    stems: Vec<String>,
+    /// The results of an earlier run that this one may replace, each with its command.
+    earlier: Vec<(usize, PathBuf)>,
+}
+
+impl Folder {
+    /// Fails before anything is solved if results could not be written, or would replace others without `force`.
+    pub fn open(path: &Path, spec: &Spec, indices: &[usize], extension: &'static str, force: bool) -> Result<Folder> {
+        let unwritable = || format!("cannot write to the folder {}", path.display());
+        fs::create_dir_all(path).and_then(|()| tempfile::tempfile_in(path)).with_context(unwritable)?;
+        let mut folder =
+            Folder { path: path.to_owned(), extension, stems: stems(spec.commands()), earlier: Vec::new() };
+        for entry in fs::read_dir(path).with_context(unwritable)? {
+            let file = entry.with_context(unwritable)?.path();
+            folder.earlier.extend(indices.iter().find(|&&index| folder.is_result(index, &file)).map(|&it| (it, file)));
+        }
+        if let Some((_, file)) = folder.earlier.iter().min().filter(|_| !force) {
+            bail!("{} is there already; add -f to replace the results of an earlier run", file.display());
+        }
+        Ok(folder)
+    }
+
+    /// Writes the file of a command, or of its instance with this number.
+    pub fn write(&mut self, index: usize, instance: Option<usize>, text: &str) -> Result<()> {
+        let suffix = instance.map(|number| format!("-solution-{number}")).unwrap_or_default();
+        let target = self.path.join(format!("{}{suffix}.{}", self.stems[index], self.extension));
+        let write = || -> std::io::Result<()> {
+            // Made like any other file, so that it gets the usual permissions.
+            let mut file = tempfile::Builder::new().make_in(&self.path, |path| fs::File::create_new(path))?;
+            file.write_all(text.as_bytes())?;
+            file.persist(&target)?;
+            Ok(())
+        };
+        write().with_context(|| format!("cannot write {}", target.display()))?;
+        self.earlier.retain(|(_, file)| *file != target);
+        Ok(())
+    }
+
+    /// Removes the earlier results of a command that this run did not find again.
+    pub fn drop_stale(&mut self, index: usize) -> Result<()> {
+        for (_, file) in self.earlier.extract_if(.., |(owner, _)| *owner == index) {
+            fs::remove_file(&file).with_context(|| format!("cannot remove the outdated {}", file.display()))?;
+        }
+        Ok(())
+    }
+
+    fn is_result(&self, index: usize, file: &Path) -> bool {
+        let name = file
+            .file_stem()
+            .and_then(|name| name.to_str())
+            .filter(|_| file.extension() == Some(self.extension.as_ref()));
+        let suffix = name.and_then(|name| name.strip_prefix(&self.stems[index]));
+        match self.extension {
+            "txt" | "json" => suffix == Some(""),
+            _ => suffix
+                .and_then(|suffix| suffix.strip_prefix("-solution-"))
+                .is_some_and(|it| it.parse::<usize>().is_ok()),
+        }
+    }
+}
+
+/// The commands' names, made safe for a file name. Those that would clash, in any case, get their index.
+fn stems(headings: &[Heading]) -> Vec<String> {
+    let safe = |heading: &Heading| {
+        let name = heading.name.replace(|it: char| !it.is_alphanumeric() && !"_$".contains(it), "_");
+        name[..name.floor_char_boundary(MAX_STEM_BYTES)].to_owned()
+    };
+    let uses = headings.iter().counts_by(|heading| safe(heading).to_lowercase());
+    let stem = |heading| match safe(heading) {
+        name if uses[&name.to_lowercase()] > 1 => format!("{name}-{}", heading.index),
+        name => name,
+    };
+    headings.iter().map(stem).collect()
+}

@@ -1,0 +1,28 @@
+//! Results as text, for people and for programs.
+
+pub mod json;
+pub mod summary;
+pub mod table;
+pub mod text;
+pub mod xml;
+
+use alnico_analyzer::{Sources, Span};
+use itertools::Itertools;
+
+const MAX_QUOTE_CHARS: usize = 100;
+
+/// The source text under a span, on one line and not too long.
+fn quote(span: Span, sources: &Sources) -> String {
+    let text = sources.snippet(span).split_whitespace().join(" ");
+    if text.chars().count() > MAX_QUOTE_CHARS { format!("{text:.MAX_QUOTE_CHARS$} ...") } else { text }
+}
+
+/// `path:line:column`, unless the span is generated.
+fn place(span: Span, sources: &Sources) -> Option<String> {
+    (!span.is_generated()).then(|| sources.locate(span))
+}
+
+/// `1 state`, `2 states`
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,113 @@
+//! Verdicts, notes and cores in words.
+
+use alnico_analyzer::ir::{CommandKind, Time};
+use alnico_analyzer::{Answer, Core, Fault, Heading, Instance, Remarks, Sources, Span, Verdict};
+use itertools::Itertools;
+
+use super::{counted, place};
+use crate::terminal::{BAD, DOUBTFUL, FAINT, GOOD, Palette, STRONG};
+
+/// The line before an instance, which has a `number` from 1 when it is one of several.
+pub fn found(heading: &Heading, instance: &Instance, number: Option<usize>, palette: Palette) -> String {
+    let mut words = match number {
+        Some(number) => format!("{} {number}", noun(heading)),
+        None => format!("{} found", noun(heading)),
+    };
+    if instance.problem().command().time != Time::Static {
+        words += &format!(", {}", counted(instance.trace().states.len(), "state"));
+    }
+    verdict_line(heading, true, &words, palette)
+}
+
+pub fn answer(answer: &Answer, sources: &Sources, palette: Palette) -> String {
+    let heading = &answer.heading;
+    let reason = answer.fault.as_ref().map(|fault| reason(fault, sources)).unwrap_or_default();
+    let reach = match answer.bound {
+        Some(steps) => format!(" within {}", counted(steps as usize, "step")),
+        None if !answer.is_complete => " within the bound on iterations".to_owned(),
+        None if answer.is_temporal && heading.kind == CommandKind::Check => {
+            "; holds for any number of steps".to_owned()
+        }
+        None if answer.is_temporal => " with any number of steps".to_owned(),
+        None => String::new(),
+    };
+    let total = counted(answer.count, noun(heading));
+    match answer.verdict {
+        Verdict::Sat if answer.fault.is_some() => {
+            line(heading, &palette.paint(DOUBTFUL, format!("{total} so far; {reason}")))
+        }
+        Verdict::Sat => verdict_line(heading, true, &total, palette),
+        Verdict::Unsat => verdict_line(heading, false, &format!("no {}{reach}", noun(heading)), palette),
+        Verdict::Unknown => line(heading, &palette.paint(DOUBTFUL, format!("unknown: {reason}"))),
+        Verdict::Error => line(heading, &palette.paint(BAD, format!("error: {reason}"))),
+    }
+}
+
+pub fn remarks(remarks: &Remarks, sources: &Sources, palette: Palette) -> String {
+    let mut text = String::new();
+    for note in &remarks.notes {
+        let place = place(note.span, sources).map(|place| palette.paint(FAINT, format!(" ({place})")));
+        let label = palette.paint(DOUBTFUL, format!("note[{}]:", note.code));
+        text += &format!("  {label} {}{}\n", note.message, place.unwrap_or_default());
+    }
+    text.extend(remarks.core.as_ref().map(|found| core(found, sources, palette)));
+    text
+}
+
+/// Why a command has no verdict, and where.
+pub fn reason(fault: &Fault, sources: &Sources) -> String {
+    fault.span().map_or_else(|| fault.to_string(), |span| format!("{fault} ({})", sources.locate(span)))
+}
+
+fn core(core: &Core, sources: &Sources, palette: Palette) -> String {
+    let title = match (core.members.len(), core.is_minimal) {
+        (0, _) => "core: the signatures and the scope alone rule one out".to_owned(),
+        (1, true) => "core: this constraint rules one out".to_owned(),
+        (count, true) => format!("core: these {count} constraints rule one out, and each is needed"),
+        (count, false) => format!("core: {}, not all known to be needed", counted(count, "constraint")),
+    };
+    let members = core.members.iter().map(|&member| underlined(member, sources, palette));
+    format!("  {}\n{}", palette.paint(STRONG, title), members.format(""))
+}
+
+/// The place of a span, then its lines with its own text underlined.
+fn underlined(span: Span, sources: &Sources, palette: Palette) -> String {
+    let file = &sources[span.file];
+    let mut text = format!("    {}\n", palette.paint(FAINT, sources.locate(span)));
+    let (first, last) = (file.position(span.start).line, file.position(span.end.max(span.start + 1) - 1).line);
+    let starts = file.line_starts();
+    for number in first as usize..=last as usize {
+        let start = starts[number - 1] as usize;
+        let end =
+            start + file.text[start..starts.get(number).map_or(file.text.len(), |&at| at as usize)].trim_end().len();
+        let (from, to) = (span.range().start.clamp(start, end), span.range().end.clamp(start, end));
+        let [before, own, after] = [start..from, from..to, to..end].map(|part| file.text[part].replace('\t', "    "));
+        text += &format!("    {number:>4} | {before}{}{after}\n", palette.paint(DOUBTFUL, &own));
+        if first == last {
+            let (gap, marks) = (" ".repeat(before.chars().count()), "^".repeat(own.chars().count()));
+            text += &format!("         | {gap}{}\n", palette.paint(DOUBTFUL, marks));
+        }
+    }
+    text
+}
+
+fn noun(heading: &Heading) -> &'static str {
+    match heading.kind {
+        CommandKind::Run => "instance",
+        CommandKind::Check => "counterexample",
+    }
+}
+
+fn verdict_line(heading: &Heading, has_instance: bool, words: &str, palette: Palette) -> String {
+    let is_expected = has_instance == heading.expects_instance();
+    let comment = match heading.expect {
+        Some(_) if is_expected => ", as expected",
+        Some(_) => ", contrary to `expect`",
+        None => "",
+    };
+    line(heading, &palette.paint(if is_expected { GOOD } else { BAD }, format!("{words}{comment}")))
+}
+
+fn line(heading: &Heading, words: &str) -> String {
+    format!("{heading}: {words}\n")
+}

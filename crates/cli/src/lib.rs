@@ -1,0 +1,75 @@
+//! The command line, which all the binaries share.
+
+mod arguments;
+mod destination;
+mod exec;
+mod formats;
+mod input;
+mod progress;
+mod repl;
+mod terminal;
+
+use std::io;
+use std::process::ExitCode;
+
+pub use alnico_analyzer::Notation;
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches};
+
+use crate::arguments::{Arguments, Verb};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// How the program ends. Of several, the last listed here counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    AsExpected,
+    Unknown,
+    Unexpected,
+    Error,
+    /// The reader of standard output has gone.
+    BrokenPipe,
+    Interrupted,
+}
+
+impl Status {
+    fn code(self) -> u8 {
+        match self {
+            Status::AsExpected => 0,
+            Status::Unexpected => 1,
+            Status::Error => 2,
+            Status::Unknown => 3,
+            // What a shell reports for SIGINT and SIGPIPE.
+            Status::Interrupted => 130,
+            Status::BrokenPipe => 141,
+        }
+    }
+}
+
+/// Runs the program called `name`, which is fixed to `notation` if there is one.
+pub fn main(name: &'static str, notation: Option<Notation>) -> ExitCode {
+    let command = || Arguments::command().name(name).bin_name(name);
+    let arguments = Arguments::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
+    let outcome: Result<Status> = alnico_analyzer::with_large_stack(|| match arguments.into_verb() {
+        Verb::Exec(arguments) => exec::run(&arguments, notation),
+        Verb::Commands(arguments) => input::list_commands(&arguments, notation),
+        Verb::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), name, &mut script);
+            terminal::print(&String::from_utf8_lossy(&script))?;
+            Ok(Status::AsExpected)
+        }
+    });
+    ExitCode::from(outcome.unwrap_or_else(report).code())
+}
+
+fn report(error: anyhow::Error) -> Status {
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return Status::BrokenPipe;
+    }
+    if !error.is::<input::AlreadyReported>() {
+        terminal::eprint(&format!("error: {error:#}\n"));
+    }
+    Status::Error
+}
