@@ -15,7 +15,7 @@ pub struct Names {
 impl Names {
     pub fn new(model: &Model, circuit: &Circuit, layout: &Layout) -> Names {
         let atoms = atom_names(model, layout);
-        let sigs = layout.sigs.iter().map(|(id, cells)| (model.sigs[id].name.text.clone(), cells));
+        let sigs = layout.sigs.iter().skip(1).map(|(id, cells)| (model.sigs[id].name.text.clone(), cells));
         let fields = layout.fields.iter().map(|(id, cells)| (model.fields[id].name.text.clone(), cells));
         let witnesses = layout.witnesses.iter().map(|witness| {
             (witness.label.clone().unwrap_or_else(|| format!("${}", model.vars[witness.var].name)), &witness.cells)

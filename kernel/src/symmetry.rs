@@ -27,7 +27,7 @@ pub fn swaps(system: &System, limit: usize) -> Vec<Vec<Swap>> {
         swap_at[first as usize] = Some(Swap { frozen: Vec::new(), changing: Vec::new() });
     }
     let skolems = layout.witnesses.iter().filter(|witness| witness.label.is_some()).map(|witness| &witness.cells);
-    let relations: Vec<&Matrix> = layout.sigs.values().chain(skolems).chain(layout.fields.values()).collect();
+    let relations: Vec<&Matrix> = layout.sigs.values().skip(1).chain(skolems).chain(layout.fields.values()).collect();
     for relation in relations.into_iter().sorted_by_key(|relation| relation.arity) {
         let is_frozen = relation.lits().all(|cell| system.circuit.is_frozen(cell));
         for &(tuple, cell) in &relation.cells {

@@ -55,7 +55,7 @@ impl Solution {
     /// The same for a trace that was decoded earlier, less its skolems.
     pub fn of_trace(system: &System, trace: &Trace) -> Solution {
         let signed = |state: &State, frozen: bool| {
-            let relations = system.layout.relations().zip(state.sigs.values().chain(state.fields.values()));
+            let relations = system.layout.relations().zip(state.sigs.values().skip(1).chain(state.fields.values()));
             let cells = relations.flat_map(|(relation, value)| {
                 let tuples: Vec<_> = value.tuples().map(|tuple| relation.pack(tuple.iter().copied())).collect();
                 relation.cells.iter().map(move |&(tuple, cell)| cell.negated_if(tuples.binary_search(&tuple).is_err()))

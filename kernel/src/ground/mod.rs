@@ -63,9 +63,9 @@ impl Layout {
         self.witnesses.iter_mut().for_each(|witness| apply(&mut witness.cells));
     }
 
-    /// The cells of the signatures, and then of the fields.
+    /// The cells of the signatures after `univ`, which only repeats theirs, and then of the fields.
     pub fn relations(&self) -> impl Iterator<Item = &Matrix> {
-        self.sigs.values().chain(self.fields.values())
+        self.sigs.values().skip(1).chain(self.fields.values())
     }
 }
 
@@ -229,7 +229,11 @@ impl Grounder<'_> {
     fn layout(&mut self) -> Grounded<Layout> {
         let model = self.model;
         let mut cells = |relation| self.relation(relation, 0).map(Rc::unwrap_or_clone);
-        let sigs = model.sigs.ids().map(|sig| cells(Relation::Sig(sig))).collect::<Grounded<_>>()?;
+        let mut sigs: Arena<_, Matrix> =
+            model.sigs.ids().map(|sig| cells(Relation::Sig(sig))).collect::<Grounded<_>>()?;
+        // Until here `univ` stood for every atom; in an instance it is those in use.
+        let parts = [SigId::INT, SigId::STRING].into_iter().chain(model.top_level_sigs());
+        sigs[SigId::UNIV] = Matrix::new(1, self.atom_bits, parts.flat_map(|sig| sigs[sig].cells.clone()));
         let mut fields = Arena::default();
         for (id, field) in model.fields.iter() {
             fields.push(match self.shapes.contains_key(&id) {
