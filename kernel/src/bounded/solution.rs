@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use alnico_ir::{State, Trace, TupleSet, Witness};
+use alnico_ir::{Arena, AtomKind, SigId, State, Trace, TupleSet, Witness};
 use itertools::Itertools;
 
 use super::encoding::Encoding;
@@ -91,9 +91,14 @@ impl Solution {
             let tuples = relation.cells.iter().filter(|cell| unrolling.value(cell.1, state));
             TupleSet::from_sorted(relation.arity, tuples.flat_map(|cell| relation.atoms(cell.0)).collect())
         };
-        let state = |state| State {
-            sigs: system.layout.sigs.values().map(|relation| value(relation, state)).collect(),
-            fields: system.layout.fields.values().map(|relation| value(relation, state)).collect(),
+        let state = |state| {
+            let mut sigs: Arena<SigId, _> = system.layout.sigs.values().map(|it| value(it, state)).collect();
+            // The layout's `univ` has every atom that the scopes allow; a state's has those in use.
+            sigs[SigId::UNIV] = sigs[SigId::UNIV].filter(|atom| match system.layout.universe[atom[0]] {
+                AtomKind::Object(sig) => sigs[sig].contains(atom),
+                _ => true,
+            });
+            State { sigs, fields: system.layout.fields.values().map(|relation| value(relation, state)).collect() }
         };
         let witnesses = system.layout.witnesses.iter().flat_map(|witness| {
             let is_frozen = witness.cells.lits().all(|cell| system.circuit.is_frozen(cell));

@@ -14,7 +14,8 @@ impl Evaluator<'_> {
         let mut blame = Blame::default();
         loop {
             let span = self.model.terms.span(at.term);
-            if !span.is_generated() {
+            // `a !in b` is two terms at one place, and the outer one is what the user wrote.
+            if !span.is_generated() && span != blame.span {
                 blame = Blame { span, is_true: at.is_true, moment: self.trace.state_at(at.time), bindings: Vec::new() };
             }
             match self.narrow(&at, &mut bindings) {
