@@ -28,6 +28,7 @@ pub(crate) fn doubts(problem: &Problem, options: &Options, control: &Control) ->
     let inquiry = Inquiry { problem, options, control };
     let mut notes: Vec<Note> =
         problem.lowered.has_plain_goal().then(|| inquiry.vacuity()).flatten().into_iter().collect();
+    notes.extend(problem.lowered.evident_notes());
     for question in problem.lowered.questions() {
         if control.check().is_ok()
             && has_instance(problem.variant(question.model, question.command), options, control)

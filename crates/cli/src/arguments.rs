@@ -45,6 +45,12 @@ pub enum Verb {
     Exec(Box<Exec>),
     /// Parse and type-check a model, and list its commands with their indices.
     Commands(Input),
+    /// Serve an editor on standard input and output, by the Language Server Protocol.
+    Lsp {
+        /// The only transport; some editors name it.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell.
     #[command(after_help = "Example:\n  alnico completions bash > ~/.local/share/bash-completion/completions/alnico")]
     Completions { shell: clap_complete::Shell },

@@ -5,6 +5,7 @@ mod destination;
 mod exec;
 mod formats;
 mod input;
+mod lsp;
 mod progress;
 mod repl;
 mod terminal;
@@ -54,6 +55,7 @@ pub fn main(name: &'static str, notation: Option<Notation>) -> ExitCode {
     let outcome: Result<Status> = alnico_analyzer::with_large_stack(|| match arguments.into_verb() {
         Verb::Exec(arguments) => exec::run(&arguments, notation),
         Verb::Commands(arguments) => input::list_commands(&arguments, notation),
+        Verb::Lsp { .. } => lsp::run(),
         Verb::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command(), name, &mut script);

@@ -52,6 +52,8 @@ pub enum Origin {
 pub struct Loop {
     pub span: Span,
     pub is_while: bool,
+    /// Whether a complete run may pass it by.
+    pub is_optional: bool,
     /// Whether a run that leaves it may come to a loop again.
     pub may_loop_after: bool,
 }

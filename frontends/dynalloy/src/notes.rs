@@ -3,10 +3,10 @@
 use alnico_ir::{Command, CommandKind, Note, Question, Span, Term, TermId, Time};
 use itertools::Itertools;
 
-use crate::Loaded;
 use crate::lower::{Execution, Unrolled};
 use crate::program::{RoutineKind, Subject};
 use crate::terms::{and, or, subterms};
+use crate::{Loaded, Reading};
 
 impl Loaded {
     /// The note that the text alone shows to apply to the command at `index`.
@@ -26,8 +26,11 @@ impl Loaded {
     }
 
     /// What to ask after the command at `index` found nothing within its bound, most telling first.
-    pub fn questions(&self, index: usize) -> Vec<Question> {
-        self.try_questions(index).unwrap_or_default()
+    pub fn questions(&self, index: usize, reading: Reading) -> Vec<Question> {
+        match reading {
+            Reading::Automaton => Vec::new(),
+            _ => self.try_questions(index).unwrap_or_default(),
+        }
     }
 
     fn try_questions(&self, index: usize) -> Option<Vec<Question>> {

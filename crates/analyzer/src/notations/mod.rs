@@ -1,11 +1,12 @@
 //! What the analyzer needs from a notation. Each has one adapter here, over its front end.
 
+mod dynalloy;
 mod electrum;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use alnico_ir::{Command, Model, Question, Retelling, TermId, Type, VarId};
+use alnico_ir::{Command, Model, Note, Question, Retelling, TermId, Type, VarId};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 
 use crate::{Heading, Instance, LoadOptions};
@@ -47,7 +48,7 @@ impl Notation {
         };
         match (self, paths) {
             (Notation::Electrum, [path]) => electrum::load(path, loader, sources, diagnostics),
-            (Notation::DynAlloy, [_]) => refuse("this build has no DynAlloy front end"),
+            (Notation::DynAlloy, [path]) => dynalloy::load(path, loader, sources, diagnostics),
             (Notation::Dash, _) => refuse("this build has no Dash+ front end"),
             _ => refuse("only Dash+ reads several files as one model; give one file, which may `open` others"),
         }
@@ -76,6 +77,11 @@ pub(crate) trait Lowered: Send + Sync {
     /// `None` names the steps after the actions recognised in the facts, and blames a part of the command's formula.
     fn retell(&self, _instance: &Instance) -> Option<Retelling> {
         None
+    }
+
+    /// The notation's own reasons to doubt a command without an instance, which take no solving.
+    fn evident_notes(&self) -> Vec<Note> {
+        Vec::new()
     }
 
     /// The notation's own side questions about a command without an instance.

@@ -138,7 +138,7 @@ impl Inliner<'_> {
             _ if self.depth > MAX_CALL_DEPTH => format!("nests deeper than the limit of {MAX_CALL_DEPTH} statements"),
             _ => {
                 let was_optional = self.is_optional;
-                self.is_optional |= !matches!(statement.kind, StatementKind::Sequence(_) | StatementKind::Invoke(..));
+                self.is_optional |= matches!(statement.kind, StatementKind::Choice(_) | StatementKind::If(..));
                 self.depth += 1;
                 let node = with_stack(|| self.statement_kind(statement, frame));
                 self.depth -= 1;
@@ -194,8 +194,14 @@ impl Inliner<'_> {
         {
             self.flat.loops[earlier].may_loop_after = true;
         }
-        let id = self.flat.loops.push(Loop { span, is_while: condition.is_some(), may_loop_after: is_nested });
+        let id = self.flat.loops.push(Loop {
+            span,
+            is_while: condition.is_some(),
+            is_optional: self.is_optional,
+            may_loop_after: is_nested,
+        });
         self.enclosing_loops += 1;
+        self.is_optional = true;
         let body = self.statement(body, frame)?;
         self.enclosing_loops -= 1;
         Ok(Node::Loop(id, condition.map(|condition| self.read(condition, frame)), Box::new(body)))

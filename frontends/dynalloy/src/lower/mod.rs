@@ -8,7 +8,7 @@ mod execution;
 mod liveness;
 mod unrolled;
 
-use alnico_ir::{Command, CommandError, CommandKind, Model, Scopes, TermId, Time};
+use alnico_ir::{Command, CommandError, CommandKind, Model, Scopes, Steps, TermId, Time};
 
 pub use self::execution::MAX_UNROLLED_TERMS;
 pub(crate) use self::execution::{Event, Execution};
@@ -22,6 +22,8 @@ use crate::{Loaded, Narrator};
 /// How to read a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
+    /// The automaton with a bound on its steps where that means the same as `lurs`, and otherwise unrolled.
+    Fastest,
     /// One static formula, with each loop unrolled to the command's bound.
     Unrolled,
     /// The same, with no freedom in the steps that a run does not take, so that no two instances are one run.
@@ -38,6 +40,8 @@ pub struct Lowered {
     pub command: Command,
     /// `None` for a plain Alloy command.
     pub narrator: Option<Narrator>,
+    /// The bound on iterations that is built in, if there is a loop for it to bound.
+    pub lurs: Option<Lurs>,
 }
 
 impl Loaded {
@@ -46,24 +50,34 @@ impl Loaded {
         let query = &self.commands[index];
         let (scopes, lurs) = match &query.subject {
             Subject::Alloy(command) => {
-                return Ok(Lowered { model: self.alloy.model.clone(), command: command.clone(), narrator: None });
+                return Ok(Lowered {
+                    model: self.alloy.model.clone(),
+                    command: command.clone(),
+                    narrator: None,
+                    lurs: None,
+                });
             }
             Subject::Routine { scopes, lurs, .. } => (scopes, *lurs),
         };
         let (model, flat) = self.flatten(index).expect("it names a routine")?;
         let mut execution = Execution::new(model, &flat, scopes, query.name.span)?;
         execution.is_enumerable = reading == Reading::Enumerable;
-        let (goal, time, narrator) = match reading {
-            Reading::Automaton => automaton::lower(&mut execution)?,
-            _ => {
-                let lurs =
-                    if let Reading::UnrolledTo(count) = reading { Lurs { count, is_exact: false } } else { lurs };
+        let lurs = if let Reading::UnrolledTo(count) = reading { Lurs { count, is_exact: false } } else { lurs };
+        let steps = match reading {
+            Reading::Automaton => Some(Steps { min: 1, max: None }),
+            Reading::Fastest => automaton::steps_for(&flat, lurs),
+            _ => None,
+        };
+        let (goal, time, narrator) = match steps {
+            Some(steps) => automaton::lower(&mut execution, steps)?,
+            None => {
                 let (goal, narrator) = Unrolled::new(&mut execution, lurs)?.finish(&mut execution);
                 (goal, Time::Static, narrator)
             }
         };
         let command = command(&mut execution.model, query, scopes, goal, time);
-        Ok(Lowered { model: execution.model, command, narrator: Some(narrator) })
+        let lurs = (reading != Reading::Automaton && !flat.loops.is_empty()).then_some(lurs);
+        Ok(Lowered { model: execution.model, command, narrator: Some(narrator), lurs })
     }
 
     /// The program of the command at `index` with its calls inlined, and the model that holds its terms.

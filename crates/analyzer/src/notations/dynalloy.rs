@@ -1,0 +1,94 @@
+//! DynAlloy, where each command is lowered to a model of its own.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use alnico_dynalloy::program::Subject;
+use alnico_dynalloy::{Loaded, Reading};
+use alnico_ir::{Command, Model, Note, Question, Retelling, Type};
+use alnico_syntax::{Diagnostic, Loader, Sources};
+
+use super::{Expression, Frontend, Lowered, electrum};
+use crate::{Heading, Instance};
+
+struct DynAlloy(Arc<Loaded>);
+
+struct DynAlloyCommand {
+    loaded: Arc<Loaded>,
+    index: usize,
+    reading: Reading,
+    lowered: alnico_dynalloy::Lowered,
+}
+
+pub(super) fn load(
+    path: &Path,
+    loader: &dyn Loader,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Box<dyn Frontend>> {
+    Some(Box::new(DynAlloy(Arc::new(alnico_dynalloy::load(path, loader, sources, diagnostics)?))))
+}
+
+fn lower(loaded: &Arc<Loaded>, index: usize, reading: Reading) -> Result<Arc<dyn Lowered>, Diagnostic> {
+    let lowered = loaded.lower(index, reading).map_err(|error| Diagnostic::error(error.span, error.message))?;
+    Ok(Arc::new(DynAlloyCommand { loaded: Arc::clone(loaded), index, reading, lowered }))
+}
+
+impl Frontend for DynAlloy {
+    fn headings(&self) -> Vec<Heading> {
+        let heading = |(index, query): (usize, &alnico_dynalloy::program::Query)| Heading {
+            index,
+            name: query.name.text.clone(),
+            kind: query.kind,
+            expect: query.expect,
+            span: query.name.span,
+        };
+        self.0.commands.iter().enumerate().map(heading).collect()
+    }
+
+    fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {
+        lower(&self.0, index, if unbounded { Reading::Automaton } else { Reading::Unrolled })
+    }
+}
+
+impl Lowered for DynAlloyCommand {
+    fn model(&self) -> &Model {
+        &self.lowered.model
+    }
+
+    fn command(&self) -> &Command {
+        &self.lowered.command
+    }
+
+    fn is_bounded(&self) -> bool {
+        self.lowered.lurs.is_some()
+    }
+
+    fn retell(&self, instance: &Instance) -> Option<Retelling> {
+        let (narrator, trace) = (self.lowered.narrator.as_ref()?, instance.trace());
+        Some(narrator.retell(&mut instance.problem().evaluator(trace), trace.states.len()))
+    }
+
+    fn evident_notes(&self) -> Vec<Note> {
+        self.loaded.evident_note(self.index).into_iter().collect()
+    }
+
+    fn questions(&self) -> Vec<Question> {
+        self.loaded.questions(self.index, self.reading)
+    }
+
+    fn has_plain_goal(&self) -> bool {
+        matches!(self.loaded.commands[self.index].subject, Subject::Alloy(_))
+    }
+
+    fn expression(
+        &self,
+        text: &str,
+        names: &[(String, Type)],
+        sources: &mut Sources,
+    ) -> Result<Expression, Vec<Diagnostic>> {
+        let mut checked = self.loaded.alloy.clone();
+        checked.model.clone_from(&self.lowered.model);
+        electrum::expression(checked, text, names, sources)
+    }
+}

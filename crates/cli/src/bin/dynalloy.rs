@@ -1,0 +1,5 @@
+//! Reads every file as DynAlloy.
+
+fn main() -> std::process::ExitCode {
+    alnico::main("dynalloy", Some(alnico::Notation::DynAlloy))
+}
