@@ -47,6 +47,7 @@ pub struct Search {
     is_static: bool,
     bounded: Option<BoundedSearch>,
     proof: Option<Proof>,
+    abstraction: Option<Arc<(Model, Command, Sizes)>>,
     statistics: Statistics,
 }
 
@@ -81,8 +82,20 @@ impl Search {
             is_static: command.time == Time::Static,
             bounded: None,
             proof: None,
+            abstraction: None,
             statistics,
         })
+    }
+
+    /// Has the provers work on another command, which has a trace whenever this one does.
+    #[must_use]
+    pub fn with_abstraction(self, model: Model, command: Command, sizes: Sizes) -> Search {
+        Search { abstraction: Some(Arc::new((model, command, sizes))), ..self }
+    }
+
+    /// Whether a prover settled the command.
+    pub fn is_proved(&self) -> bool {
+        self.proof.is_some()
     }
 
     /// The first call should be [`Move::Next`].
@@ -127,6 +140,13 @@ impl Search {
             let (system, symmetry) = (Arc::clone(&self.system), self.options.symmetry);
             let liveness = if crate::knob("L2S", 0) == 1 { Liveness::Loops } else { Liveness::Rounds };
             race.spawn("prover", move |control| prove(&system, symmetry, liveness, control));
+        } else if let Some(abstraction) = self.abstraction.clone().filter(|_| is_wanted) {
+            let options = self.options.clone();
+            race.spawn("prover", move |control| {
+                let (model, command, sizes) = &*abstraction;
+                let Ok(search) = Search::new(model, command, sizes, &options, control) else { return Ok(None) };
+                prove(&search.system, options.symmetry, Liveness::Rounds, control)
+            });
         }
     }
 
@@ -151,6 +171,7 @@ impl Search {
     pub fn proof(&self, model: &Model) -> Option<ProofSummary> {
         let Proof { certificate, needs_liveness } = self.proof.as_ref()?;
         let system = &certificate.safety.system;
+        let model = self.abstraction.as_ref().map_or(model, |abstraction| &abstraction.0);
         let names = Names::new(model, &system.circuit, &system.layout);
         let clause = |cube: &Vec<Lit>| cube.iter().map(|&lit| names.of_any(!lit)).join(" or ");
         Some(ProofSummary {

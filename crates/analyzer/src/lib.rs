@@ -13,6 +13,7 @@ mod explorer;
 mod inspection;
 mod instance;
 mod isomorphism;
+mod iterations;
 mod listing;
 mod names;
 mod narrator;

@@ -30,7 +30,10 @@ pub(crate) fn doubts(problem: &Problem, options: &Options, control: &Control) ->
         problem.lowered.has_plain_goal().then(|| inquiry.vacuity()).flatten().into_iter().collect();
     notes.extend(problem.lowered.evident_notes());
     for question in problem.lowered.questions() {
-        if control.check().is_ok()
+        // Where nothing runs, no loop does.
+        let is_implied = question.note.code == "dead-loop" && notes.iter().any(|note| note.code == "no-run");
+        if !is_implied
+            && control.check().is_ok()
             && has_instance(problem.variant(question.model, question.command), options, control)
                 == Some(question.applies_if_found)
         {

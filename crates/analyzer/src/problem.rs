@@ -85,6 +85,14 @@ impl Problem {
         Some(Problem::scoped(self.heading.clone(), Arc::clone(&self.lowered), command, self.semantics))
     }
 
+    /// Another lowering of the same command, at the same scope.
+    pub(crate) fn relowered(&self, lower: impl FnOnce(&dyn Lowered) -> Option<Arc<dyn Lowered>>) -> Option<Problem> {
+        let lowered = lower(&*self.lowered)?;
+        let command = Command { scopes: self.command.scopes.clone(), ..lowered.command().clone() };
+        let (heading, sizes, semantics) = (self.heading.clone(), self.sizes.clone(), self.semantics);
+        Some(Problem { heading, lowered, command, sizes, semantics, narrator: OnceLock::new() })
+    }
+
     /// A related question, over the same string atoms even if it mentions fewer.
     pub(crate) fn variant(&self, model: Model, mut command: Command) -> Result<Problem, Fault> {
         command.scopes.sigs.iter_mut().for_each(|scope| scope.growth = None);

@@ -9,7 +9,7 @@ use alnico_syntax::{Diagnostic, Span};
 use itertools::Itertools;
 
 use crate::isomorphism::Classes;
-use crate::{Instance, Problem, with_large_stack};
+use crate::{Instance, Problem, iterations, with_large_stack};
 
 /// Finds the instances of a command one after another. It translates the command when first asked.
 pub struct Solver {
@@ -20,6 +20,10 @@ pub struct Solver {
     earlier: Statistics,
     has_found: bool,
     classes: Option<Classes>,
+    /// Whether the problem is solved just as it was lowered.
+    is_plain: bool,
+    /// The first instance, if later ones come from another lowering and so may repeat it.
+    first: Option<Instance>,
 }
 
 /// What a search came to.
@@ -48,13 +52,27 @@ impl Solver {
     /// `options` should be those that the problem was made with.
     pub fn new(problem: Problem, options: Options) -> Solver {
         let earlier = Statistics::default();
-        Solver { problem: Arc::new(problem), options, search: None, earlier, has_found: false, classes: None }
+        Solver {
+            problem: Arc::new(problem),
+            options,
+            search: None,
+            earlier,
+            has_found: false,
+            classes: None,
+            is_plain: false,
+            first: None,
+        }
     }
 
     /// Leaves out every instance that is an earlier one with its atoms renamed.
     #[must_use]
-    pub fn distinct(self) -> Solver {
-        Solver { classes: Some(Classes::default()), ..self }
+    pub fn distinct(mut self) -> Solver {
+        self.make_enumerable();
+        Solver { classes: Some(Classes::default()), ..self.plain() }
+    }
+
+    pub(crate) fn plain(self) -> Solver {
+        Solver { is_plain: true, ..self }
     }
 
     /// The command, at the scope that the search has reached.
@@ -72,7 +90,7 @@ impl Solver {
 
     /// Looks for an instance that no earlier call returned. The first move should be [`Move::Next`].
     pub fn find(&mut self, direction: Move, control: &Control) -> Result<Finding, Fault> {
-        let attempt = AssertUnwindSafe(|| with_large_stack(|| self.find_unguarded(direction, control)));
+        let attempt = AssertUnwindSafe(|| with_large_stack(|| self.find_best(direction, control)));
         catch_unwind(attempt).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             Err(Fault::internal(text.unwrap_or("a panic"), self.problem.heading().span))
@@ -94,6 +112,32 @@ impl Solver {
         self.search.as_ref().map_or(&[], Search::overflows)
     }
 
+    /// Where loops are unrolled, the first instance is cut down and the others come from a lowering made for listing.
+    fn find_best(&mut self, direction: Move, control: &Control) -> Result<Finding, Fault> {
+        let Some(first) = self.first.clone() else {
+            let is_first = !self.has_found && !self.is_plain;
+            return Ok(match self.find_unguarded(direction, control)? {
+                Finding::Instance(found) if is_first && found.problem().lowered.is_unrolled() => {
+                    Finding::Instance(self.first.insert(iterations::with_fewest(found, &self.options, control)).clone())
+                }
+                finding => finding,
+            });
+        };
+        self.make_enumerable();
+        loop {
+            match self.find_unguarded(Move::Next, control)? {
+                Finding::Instance(found) if iterations::is_same_run(&first, &found) => {}
+                finding => return Ok(finding),
+            }
+        }
+    }
+
+    fn make_enumerable(&mut self) {
+        if let Some(problem) = self.problem.relowered(|lowered| lowered.enumerable()) {
+            (self.problem, self.earlier, self.search) = (Arc::new(problem), self.statistics(), None);
+        }
+    }
+
     fn find_unguarded(&mut self, direction: Move, control: &Control) -> Result<Finding, Fault> {
         loop {
             let problem = &self.problem;
@@ -102,7 +146,12 @@ impl Solver {
                 None => {
                     let search =
                         Search::new(problem.model(), problem.command(), problem.sizes(), &self.options, control);
-                    self.search.insert(search?)
+                    match (!self.is_plain && !self.has_found).then(|| problem.lowered.unbounded()).flatten() {
+                        Some((model, command)) => {
+                            self.search.insert(search?.with_abstraction(model, command, problem.sizes().clone()))
+                        }
+                        None => self.search.insert(search?),
+                    }
                 }
             };
             let nothing = match (search.find(direction, control), problem.command().time) {
@@ -114,7 +163,7 @@ impl Solver {
                     continue;
                 }
                 (Outcome::Stopped(limit), _) => return Err(limit.into()),
-                _ if problem.lowered.is_bounded() => Finding::NoneWithinBound(None),
+                _ if problem.lowered.is_bounded() && !search.is_proved() => Finding::NoneWithinBound(None),
                 (_, Time::Path { snapshots, .. }) => {
                     Finding::NoneWithinBound(Some(problem.sizes().sigs[snapshots].atoms))
                 }
@@ -181,7 +230,7 @@ impl From<Failure> for Fault {
 
 /// Whether a side question has an instance; `None` if that could not be found out.
 pub(crate) fn has_instance(problem: Result<Problem, Fault>, options: &Options, control: &Control) -> Option<bool> {
-    let finding = Solver::new(problem.ok()?, options.clone()).find(Move::Next, control);
+    let finding = Solver::new(problem.ok()?, options.clone()).plain().find(Move::Next, control);
     let finding = finding.inspect_err(|fault| tracing::debug!("a side question has no answer: {fault}")).ok()?;
     Some(matches!(finding, Finding::Instance(_)))
 }

@@ -92,6 +92,12 @@ pub struct Label {
 }
 
 impl Flat {
+    pub(crate) fn add_slot(&mut self, slot: Slot) -> SlotId {
+        let (now, next, id) = (slot.now, slot.next, self.slots.push(slot));
+        self.by_variable.extend([(now, (id, false)), (next, (id, true))]);
+        id
+    }
+
     /// The slots that a term reads, each with whether that is its next value.
     pub fn reads<'f>(&'f self, model: &'f Model, term: TermId) -> impl Iterator<Item = (SlotId, bool)> {
         crate::terms::variables(model, term).filter_map(|var| self.by_variable.get(&var).copied())

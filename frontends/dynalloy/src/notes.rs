@@ -1,12 +1,27 @@
 //! Reasons to doubt a check that passed. Blocking is silent, so a check may pass because little or nothing runs.
 
-use alnico_ir::{Command, CommandKind, Note, Question, Span, Term, TermId, Time};
+use alnico_ir::{Bound, Command, CommandKind, Model, Multiplicity, Note, Quantifier, Question, Scopes, Span};
+use alnico_ir::{Term, TermId, Time, Type, Variable};
+use alnico_syntax::ast::with_stack;
 use itertools::Itertools;
 
-use crate::lower::{Execution, Unrolled};
-use crate::program::{RoutineKind, Subject};
+use crate::flat::{Flat, Node, Origin, Slot, Step};
+use crate::lower::{Execution, Unrolled, execute, unit};
+use crate::program::{Lurs, Query, RoutineKind, Subject};
 use crate::terms::{and, or, subterms};
 use crate::{Loaded, Reading};
+
+/// Each question holds a model, and nobody reads notes on more loops than this.
+const MAX_LOOPS: usize = 16;
+
+struct Inquiry<'q> {
+    query: &'q Query,
+    scopes: &'q Scopes,
+    /// `None` for any number of iterations.
+    lurs: Option<Lurs>,
+    model: Model,
+    flat: Flat,
+}
 
 impl Loaded {
     /// The note that the text alone shows to apply to the command at `index`.
@@ -25,68 +40,121 @@ impl Loaded {
         })
     }
 
-    /// What to ask after the command at `index` found nothing within its bound, most telling first.
+    /// What to ask after the command at `index` had no instance under `reading`, most telling first.
     pub fn questions(&self, index: usize, reading: Reading) -> Vec<Question> {
-        match reading {
-            Reading::Automaton => Vec::new(),
-            _ => self.try_questions(index).unwrap_or_default(),
+        let query = &self.commands[index];
+        let (Subject::Routine { scopes, lurs, .. }, Some(Ok((model, flat)))) = (&query.subject, self.flatten(index))
+        else {
+            return Vec::new();
+        };
+        let inquiry = Inquiry { query, scopes, lurs: reading.bound(*lurs), model, flat: Flat { post: None, ..flat } };
+        // A loop that was inlined at several calls is one loop to the user.
+        let loops = inquiry.flat.loops.values().map(|found| found.span).sorted().dedup().take(MAX_LOOPS).collect_vec();
+        let mut questions = Vec::new();
+        if query.kind == CommandKind::Check {
+            questions.extend(inquiry.no_run());
+            questions.extend(loops.iter().filter_map(|&span| inquiry.dead_loop(span)));
+        }
+        questions.extend(loops.iter().filter_map(|&span| inquiry.cut_off(span)));
+        questions
+    }
+}
+
+impl Inquiry<'_> {
+    fn no_run(&self) -> Option<Question> {
+        let message = format!("no run from the precondition comes to the end{}, so nothing was checked", self.within());
+        self.unless_found(self.model.clone(), &self.flat, Note { code: "no-run", message, span: self.query.name.span })
+    }
+
+    /// Asks for a run in which the loop's body has set a flag.
+    fn dead_loop(&self, span: Span) -> Option<Question> {
+        let is_exact = self.lurs.is_some_and(|lurs| lurs.is_exact);
+        let must_iterate = self
+            .flat
+            .loops
+            .values()
+            .any(|found| found.span == span && is_exact && !found.is_while && !found.is_optional);
+        if must_iterate || self.lurs.is_some_and(|lurs| lurs.count == 0) {
+            return None;
+        }
+        let (mut model, mut flat) = (self.model.clone(), self.flat.clone());
+        let (atom, sig) = unit(&mut model, self.scopes)?;
+        let (name, ty) = ("iterated".to_owned(), Type { arity: 1, products: vec![vec![sig]] });
+        let [now, next] =
+            [(); 2].map(|()| model.vars.push(Variable { name: name.clone(), span: Span::default(), ty: ty.clone() }));
+        let flag = flat.add_slot(Slot {
+            name,
+            origin: Origin::Copy,
+            now,
+            next,
+            bound: Bound::Of(Multiplicity::Set, atom),
+            is_inhabited: true,
+        });
+        let set = Step { label: None, chosen: Vec::new(), defined: vec![(flag, atom)], guard: and(&mut model, []) };
+        prepend(&mut flat.body, &|id| self.flat.loops[id].span == span, &set);
+        let last = model.generate(Term::Var(next));
+        flat.post = Some(model.generate(Term::Test(Quantifier::No, last)));
+        let message = format!("no complete run{} executes the body of this loop", self.within());
+        self.unless_found(model, &flat, Note { code: "dead-loop", message, span })
+    }
+
+    fn cut_off(&self, span: Span) -> Option<Question> {
+        let copies = self
+            .flat
+            .loops
+            .iter()
+            .filter(|(_, found)| found.span == span && found.is_while)
+            .map(|(id, _)| id)
+            .collect_vec();
+        let lurs = self.lurs.filter(|_| !copies.is_empty())?;
+        let mut execution = Execution::new(self.model.clone(), &self.flat, self.scopes, span).ok()?;
+        let cut_off = Unrolled::new(&mut execution, lurs).ok()?.loops.cut_off;
+        let is_cut = or(&mut execution.model, copies.iter().flat_map(|&id| cut_off[id].iter().copied()));
+        let command = self.command(execution.conclude([is_cut]), Time::Static);
+        let message = format!("some runs of this `while` do not end{}, and were left out", self.within());
+        Some(Question {
+            model: execution.model,
+            command,
+            applies_if_found: true,
+            note: Note { code: "cut-off", message, span },
+        })
+    }
+
+    fn unless_found(&self, model: Model, flat: &Flat, note: Note) -> Option<Question> {
+        let mut execution = Execution::new(model, flat, self.scopes, note.span).ok()?;
+        let (goal, time, _) = execute(&mut execution, self.lurs).ok()?;
+        Some(Question { model: execution.model, command: self.command(goal, time), applies_if_found: false, note })
+    }
+
+    fn command(&self, formula: TermId, time: Time) -> Command {
+        Command {
+            name: self.query.name.clone(),
+            kind: CommandKind::Run,
+            formula,
+            scopes: self.scopes.clone(),
+            time,
+            expect: None,
         }
     }
 
-    fn try_questions(&self, index: usize) -> Option<Vec<Question>> {
-        // Each question holds a model, and nobody reads this many notes.
-        const MAX_LOOPS: usize = 16;
-        let query = &self.commands[index];
-        let Subject::Routine { scopes, lurs, .. } = &query.subject else { return None };
-        let (model, flat) = self.flatten(index)?.ok()?;
-        let mut execution = Execution::new(model, &flat, scopes, query.name.span).ok()?;
-        let unrolled = Unrolled::new(&mut execution, *lurs).ok()?;
-        let runs = execution.conclude([]);
-        let mut model = execution.model;
-        let mut asked: Vec<(TermId, bool, &'static str, String, Span)> = Vec::new();
-        let bound = format!("`lurs {}{}`", if lurs.is_exact { "exactly " } else { "" }, lurs.count);
-        let within = if flat.loops.is_empty() { String::new() } else { format!(" within {bound}") };
-        let is_check = query.kind == CommandKind::Check;
-        if is_check {
-            let message = format!("no run from the precondition comes to the end{within}, so nothing was checked");
-            asked.push((unrolled.completes(), false, "no-run", message, query.name.span));
-        }
-        // A loop that was inlined at several calls is one loop to the user.
-        let by_place = flat.loops.iter().map(|(id, found)| (found.span, id)).into_group_map();
-        for (span, copies) in by_place.into_iter().sorted().take(MAX_LOOPS) {
-            let is_while = flat.loops[copies[0]].is_while;
-            if is_check && lurs.count > 0 {
-                let is_entered = or(&mut model, copies.iter().flat_map(|&id| unrolled.loops.entered[id].clone()));
-                // Where every run enters the loop, this is the first question again.
-                if model.terms[is_entered] != Term::Bool(true) {
-                    let message = format!("no complete run{within} executes the body of this loop");
-                    asked.push((
-                        and(&mut model, [is_entered, unrolled.completes()]),
-                        false,
-                        "dead-loop",
-                        message,
-                        span,
-                    ));
-                }
-            }
-            if is_while {
-                let is_cut = or(&mut model, copies.iter().flat_map(|&id| unrolled.loops.cut_off[id].clone()));
-                asked.push((
-                    is_cut,
-                    true,
-                    "cut-off",
-                    format!("some runs of this `while` need more than {bound}, and were left out"),
-                    span,
-                ));
-            }
-        }
-        let question = |(goal, applies_if_found, code, message, span)| {
-            let mut model = model.clone();
-            let formula = and(&mut model, [runs, goal]);
-            let (name, scopes) = (query.name.clone(), scopes.clone());
-            let command = Command { name, kind: CommandKind::Run, formula, scopes, time: Time::Static, expect: None };
-            Question { model, command, applies_if_found, note: Note { code, message, span } }
-        };
-        Some(asked.into_iter().map(question).collect())
+    fn within(&self) -> String {
+        let lurs = self.lurs.filter(|_| !self.flat.loops.is_empty());
+        lurs.map(|lurs| format!(" within `lurs {}{}`", if lurs.is_exact { "exactly " } else { "" }, lurs.count))
+            .unwrap_or_default()
     }
+}
+
+/// Puts `step` at the start of the body of each loop that `is_watched`.
+fn prepend(node: &mut Node, is_watched: &dyn Fn(crate::flat::LoopId) -> bool, step: &Step) {
+    let parts: &mut [Node] = match node {
+        Node::Step(_) => &mut [],
+        Node::Loop(id, _, body) if is_watched(*id) => {
+            let rest = std::mem::replace(&mut **body, Node::Sequence(Vec::new()));
+            return **body = Node::Sequence(vec![Node::Step(step.clone()), rest]);
+        }
+        Node::Sequence(parts) | Node::Choice(parts) => parts,
+        Node::If(_, _, parts) => &mut parts[..],
+        Node::Loop(_, _, body) | Node::Call(_, _, body) => std::slice::from_mut(body),
+    };
+    with_stack(|| parts.iter_mut().for_each(|part| prepend(part, is_watched, step)));
 }

@@ -64,6 +64,27 @@ impl Lowered for DynAlloyCommand {
         self.lowered.lurs.is_some()
     }
 
+    fn is_unrolled(&self) -> bool {
+        self.reading == Reading::Unrolled && self.lowered.narrator.is_some()
+    }
+
+    fn unbounded(&self) -> Option<(Model, Command)> {
+        let lowered = self.lowered.lurs.and_then(|_| self.loaded.lower(self.index, Reading::Automaton).ok())?;
+        Some((lowered.model, lowered.command))
+    }
+
+    fn iteration_limit(&self) -> Option<u32> {
+        self.lowered.lurs.filter(|lurs| !lurs.is_exact).map(|lurs| lurs.count)
+    }
+
+    fn with_iterations(&self, limit: u32) -> Option<Arc<dyn Lowered>> {
+        lower(&self.loaded, self.index, Reading::UnrolledTo(limit)).ok()
+    }
+
+    fn enumerable(&self) -> Option<Arc<dyn Lowered>> {
+        self.is_unrolled().then(|| lower(&self.loaded, self.index, Reading::Enumerable).ok())?
+    }
+
     fn retell(&self, instance: &Instance) -> Option<Retelling> {
         let (narrator, trace) = (self.lowered.narrator.as_ref()?, instance.trace());
         Some(narrator.retell(&mut instance.problem().evaluator(trace), trace.states.len()))

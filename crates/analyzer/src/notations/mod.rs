@@ -74,6 +74,31 @@ pub(crate) trait Lowered: Send + Sync {
         false
     }
 
+    /// Whether a whole run is one static instance, which may be one of several for the same run.
+    fn is_unrolled(&self) -> bool {
+        false
+    }
+
+    /// For a bounded command, the same one without its bound. A proof that it has no trace settles this one.
+    fn unbounded(&self) -> Option<(Model, Command)> {
+        None
+    }
+
+    /// How often a loop may iterate, if the bound is built in and fewer iterations would do too.
+    fn iteration_limit(&self) -> Option<u32> {
+        None
+    }
+
+    /// The same command with a lower [`Lowered::iteration_limit`].
+    fn with_iterations(&self, _limit: u32) -> Option<Arc<dyn Lowered>> {
+        None
+    }
+
+    /// For one that [`Lowered::is_unrolled`], a slower one with a single instance for each run.
+    fn enumerable(&self) -> Option<Arc<dyn Lowered>> {
+        None
+    }
+
     /// `None` names the steps after the actions recognised in the facts, and blames a part of the command's formula.
     fn retell(&self, _instance: &Instance) -> Option<Retelling> {
         None

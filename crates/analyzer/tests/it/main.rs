@@ -2,6 +2,7 @@
 
 mod cores;
 mod distinct;
+mod dynalloy;
 mod exploration;
 mod integers;
 mod listings;

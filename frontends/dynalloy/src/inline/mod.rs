@@ -116,7 +116,7 @@ impl Inliner<'_> {
         mut copies: Vec<(SlotId, TermId)>,
     ) -> Result<(Vec<SlotId>, Node), CommandError> {
         let locals = self.declare(&routine.locals, Origin::Local, &mut frame);
-        let guard = self.disjointness(&locals, &locals);
+        let mut guards = vec![self.disjointness(&locals, &locals)];
         for &(entry, var) in &routine.entry_values {
             let value = match self.slot_of(frame[&var]) {
                 Some(slot) if locals.contains(&slot) || copies.iter().any(|(copy, _)| *copy == slot) => self.next(slot),
@@ -124,6 +124,9 @@ impl Inliner<'_> {
             };
             frame.insert(entry, self.copy(entry, value, &mut copies));
         }
+        // Like any variable, a copy can hold only the numbers that are atoms.
+        guards.extend(copies.iter().map(|&(slot, _)| self.is_within_bound(slot)));
+        let guard = and(self.model, guards);
         let entry = Node::Step(Step { label: None, chosen: locals.clone(), defined: copies, guard });
         let body = routine.body().map(|body| self.statement(body, &frame)).transpose()?;
         Ok((locals, Node::Sequence([entry].into_iter().chain(body).collect())))
@@ -289,9 +292,7 @@ impl Inliner<'_> {
         let next = self.model.vars.push(Variable { name: format!("{name}'"), ..variable.clone() });
         let now = self.model.vars.push(Variable { name: name.clone(), ..variable });
         let is_inhabited = origin != Origin::Local || !self.is_optional;
-        let slot = self.flat.slots.push(Slot { name, origin, now, next, bound, is_inhabited });
-        self.flat.by_variable.extend([(now, (slot, false)), (next, (slot, true))]);
-        slot
+        self.flat.add_slot(Slot { name, origin, now, next, bound, is_inhabited })
     }
 
     fn now(&mut self, slot: SlotId) -> TermId {

@@ -96,7 +96,7 @@ impl Inliner<'_> {
         Node::Step(step)
     }
 
-    fn is_within_bound(&mut self, slot: SlotId) -> TermId {
+    pub(super) fn is_within_bound(&mut self, slot: SlotId) -> TermId {
         let value = self.next(slot);
         self.model.generate(Term::Conforms(value, self.flat.slots[slot].bound.clone()))
     }

@@ -8,8 +8,7 @@ use alnico_ir::{Action, CommandError, CompareOp, FieldId, Machine, Name, Relatio
 use super::execution::{Execution, Flow, Loops};
 use super::liveness;
 use crate::Narrator;
-use crate::flat::{Flat, LoopId, Node, Origin, SlotId};
-use crate::program::Lurs;
+use crate::flat::{LoopId, Node, Origin, SlotId};
 use crate::terms::{not, or, or_empty};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,17 +37,7 @@ struct Register {
     term: TermId,
 }
 
-/// The numbers of states that allow just the runs that `lurs` does, if there are such.
-pub(super) fn steps_for(flat: &Flat, lurs: Lurs) -> Option<Steps> {
-    let [only] = flat.loops.values().as_slice() else { return None };
-    let states = lurs.count.checked_add(1)?;
-    match lurs.is_exact && !only.is_while {
-        true => (!only.is_optional).then_some(Steps { min: states, max: Some(states) }),
-        false => Some(Steps { min: 1, max: Some(states) }),
-    }
-}
-
-pub(super) fn lower(execution: &mut Execution, steps: Steps) -> Result<(TermId, Time, Narrator), CommandError> {
+pub(super) fn lower(execution: &mut Execution) -> Result<(TermId, Time, Narrator), CommandError> {
     let flat = execution.flat;
     let liveness = liveness::analyse(&execution.model, flat);
     execution.chooses_per_state = true;
@@ -98,7 +87,7 @@ pub(super) fn lower(execution: &mut Execution, steps: Steps) -> Result<(TermId, 
     let action = Action { name: Name::new("iteration", Span::default()), parameters: Vec::new(), body: step, changes };
     execution.model.machine = Some(Machine { init, actions: vec![action] });
     let logs = [first_log, middle_log, std::mem::take(&mut execution.log)];
-    Ok((init, Time::Run { step, end, steps }, Narrator::new(execution, logs, post)))
+    Ok((init, Time::Run { step, end, steps: Steps { min: 1, max: None } }, Narrator::new(execution, logs, post)))
 }
 
 /// The formula that the state, or the next one, is that of some arrival; and the registers that no arrival changes.

@@ -6,7 +6,7 @@
 
 use alnico_ir::{
     Arena, BinaryOp, Bound, CommandError, Field, FieldId, FieldValue, Model, Multiplicity, Name, Quantifier, Scopes,
-    SigId, SigKind, Span, Term, TermId, Type,
+    Sig, SigId, SigKind, Span, Term, TermId, Type,
 };
 use alnico_syntax::ast::with_stack;
 use itertools::Itertools;
@@ -78,18 +78,8 @@ impl<'f> Execution<'f> {
         scopes: &Scopes,
         command: Span,
     ) -> Result<Execution<'f>, CommandError> {
-        // A new signature would add an atom to `univ`.
-        let is_single =
-            |sig: &alnico_ir::Sig| sig.multiplicity == Multiplicity::One && !matches!(sig.kind, SigKind::Subset { .. });
-        let single = model.sigs.iter().find(|(_, sig)| is_single(sig)).map(|(id, _)| id);
-        let unit = match single {
-            _ if scopes.bitwidth != Some(0) => (model.generate(Term::Number(0)), SigId::INT),
-            Some(sig) => (model.generate(Term::Sig(sig)), sig),
-            None => {
-                let message = "a program needs `1 Int` or more, unless the model has a `one sig`".to_owned();
-                return Err(CommandError { message, span: command });
-            }
-        };
+        let message = "a program needs `1 Int` or more, unless the model has a `one sig`".to_owned();
+        let unit = unit(&mut model, scopes).ok_or(CommandError { message, span: command })?;
         let (constraints, log, chosen, uses) = Default::default();
         let first_field = model.fields.len();
         Ok(Execution {
@@ -304,8 +294,7 @@ impl<'f> Execution<'f> {
             next[slot] = self.evaluate(value, &flow.values, &next);
             // A variable holds atoms. A number that stayed one would grow wider with every step.
             let is_atom = matches!(self.model.terms[next[slot]], Term::Field(_) | Term::Sig(_) | Term::Binary(..));
-            let declared = &self.flat.slots[slot];
-            if !is_atom && declared.origin != Origin::Copy && may_be_number(&self.model.vars[declared.now].ty) {
+            if !is_atom && may_be_number(&self.model.vars[self.flat.slots[slot].now].ty) {
                 let (none, span) = (self.model.generate(Term::Empty(1)), self.model.terms.span(value));
                 next[slot] = self.model.terms.add(Term::Binary(BinaryOp::Union, next[slot], none), span);
             }
@@ -360,4 +349,14 @@ impl<'f> Execution<'f> {
             self.log.push((flow.path, event));
         }
     }
+}
+
+/// A set of one atom that the model already has, and its type. A new signature would add an atom to `univ`.
+pub(crate) fn unit(model: &mut Model, scopes: &Scopes) -> Option<(TermId, SigId)> {
+    if scopes.bitwidth != Some(0) {
+        return Some((model.generate(Term::Number(0)), SigId::INT));
+    }
+    let is_single = |sig: &Sig| sig.multiplicity == Multiplicity::One && !matches!(sig.kind, SigKind::Subset { .. });
+    let (sig, _) = model.sigs.iter().find(|(_, sig)| is_single(sig))?;
+    Some((model.generate(Term::Sig(sig)), sig))
 }

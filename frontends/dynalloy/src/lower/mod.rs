@@ -8,10 +8,10 @@ mod execution;
 mod liveness;
 mod unrolled;
 
-use alnico_ir::{Command, CommandError, CommandKind, Model, Scopes, Steps, TermId, Time};
+use alnico_ir::{Command, CommandError, CommandKind, Model, Scopes, TermId, Time};
 
 pub use self::execution::MAX_UNROLLED_TERMS;
-pub(crate) use self::execution::{Event, Execution};
+pub(crate) use self::execution::{Event, Execution, unit};
 pub(crate) use self::unrolled::Unrolled;
 use crate::flat::Flat;
 use crate::inline::flatten;
@@ -22,8 +22,6 @@ use crate::{Loaded, Narrator};
 /// How to read a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
-    /// The automaton with a bound on its steps where that means the same as `lurs`, and otherwise unrolled.
-    Fastest,
     /// One static formula, with each loop unrolled to the command's bound.
     Unrolled,
     /// The same, with no freedom in the steps that a run does not take, so that no two instances are one run.
@@ -62,21 +60,10 @@ impl Loaded {
         let (model, flat) = self.flatten(index).expect("it names a routine")?;
         let mut execution = Execution::new(model, &flat, scopes, query.name.span)?;
         execution.is_enumerable = reading == Reading::Enumerable;
-        let lurs = if let Reading::UnrolledTo(count) = reading { Lurs { count, is_exact: false } } else { lurs };
-        let steps = match reading {
-            Reading::Automaton => Some(Steps { min: 1, max: None }),
-            Reading::Fastest => automaton::steps_for(&flat, lurs),
-            _ => None,
-        };
-        let (goal, time, narrator) = match steps {
-            Some(steps) => automaton::lower(&mut execution, steps)?,
-            None => {
-                let (goal, narrator) = Unrolled::new(&mut execution, lurs)?.finish(&mut execution);
-                (goal, Time::Static, narrator)
-            }
-        };
+        let lurs = reading.bound(lurs);
+        let (goal, time, narrator) = execute(&mut execution, lurs)?;
         let command = command(&mut execution.model, query, scopes, goal, time);
-        let lurs = (reading != Reading::Automaton && !flat.loops.is_empty()).then_some(lurs);
+        let lurs = lurs.filter(|_| !flat.loops.is_empty());
         Ok(Lowered { model: execution.model, command, narrator: Some(narrator), lurs })
     }
 
@@ -93,4 +80,22 @@ impl Loaded {
 fn command(model: &mut Model, query: &Query, scopes: &Scopes, goal: TermId, time: Time) -> Command {
     let formula = if query.kind == CommandKind::Check { not(model, goal) } else { goal };
     Command { name: query.name.clone(), kind: query.kind, formula, scopes: scopes.clone(), time, expect: query.expect }
+}
+
+impl Reading {
+    /// The bound that it puts on a command whose own is `lurs`.
+    pub(crate) fn bound(self, lurs: Lurs) -> Option<Lurs> {
+        match self {
+            Reading::Unrolled | Reading::Enumerable => Some(lurs),
+            Reading::UnrolledTo(count) => Some(Lurs { count, is_exact: false }),
+            Reading::Automaton => None,
+        }
+    }
+}
+
+/// The goal and the time whose traces are the complete runs within `lurs` that break the postcondition, if any.
+pub(crate) fn execute(execution: &mut Execution, lurs: Option<Lurs>) -> Result<(TermId, Time, Narrator), CommandError> {
+    let Some(lurs) = lurs else { return automaton::lower(execution) };
+    let (goal, narrator) = Unrolled::new(execution, lurs)?.finish(execution);
+    Ok((goal, Time::Static, narrator))
 }

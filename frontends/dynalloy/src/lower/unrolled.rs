@@ -19,8 +19,7 @@ pub(crate) struct Unrolled {
 
 pub(crate) struct Unrolling {
     lurs: Lurs,
-    /// The paths that start a first iteration of each loop.
-    pub entered: Arena<LoopId, Vec<TermId>>,
+
     /// The paths on which a `while` wants one iteration more than the bound.
     pub cut_off: Arena<LoopId, Vec<TermId>>,
 }
@@ -28,16 +27,10 @@ pub(crate) struct Unrolling {
 impl Unrolled {
     pub fn new(execution: &mut Execution, lurs: Lurs) -> Result<Unrolled, CommandError> {
         let flat = execution.flat;
-        let paths = || flat.loops.ids().map(|_| Vec::new()).collect();
-        let mut loops = Unrolling { lurs, entered: paths(), cut_off: paths() };
+        let mut loops = Unrolling { lurs, cut_off: flat.loops.ids().map(|_| Vec::new()).collect() };
         let first = execution.start(|_| None);
         let last = execution.run(&flat.body, first.clone(), &mut loops)?;
         Ok(Unrolled { first, last, loops })
-    }
-
-    /// Holds of a run that comes to the end.
-    pub fn completes(&self) -> TermId {
-        self.last.path
     }
 
     /// The formula whose instances are the complete runs that break the postcondition, if there is one.
@@ -61,14 +54,12 @@ impl Loops for Unrolling {
     ) -> Result<Flow, CommandError> {
         let (whole, mut exits) = (flow.path, Vec::new());
         let mut is_whole = condition.is_none();
-        for iteration in 0..self.lurs.count {
+        for _ in 0..self.lurs.count {
             if condition.is_some() || !self.lurs.is_exact {
                 let onward = execution.split(&mut flow, condition);
                 exits.push(std::mem::replace(&mut flow, onward));
             }
-            if iteration == 0 {
-                self.entered[id].push(flow.path);
-            }
+
             let start = flow.path;
             flow = execution.iterate(id, body, flow, self)?;
             is_whole &= flow.path == start;
