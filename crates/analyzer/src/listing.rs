@@ -75,7 +75,7 @@ impl Listing {
         let instance = instance.unrolled(laps);
         let (problem, trace) = (instance.problem(), instance.trace());
         let mut story = problem.lowered.retell(&instance).unwrap_or_else(|| retell_plainly(&instance));
-        fill_gaps(&mut story);
+        fill_gaps(&mut story, problem.command().is_lasso());
 
         let mut rows = relation_rows(&instance, &story);
         rows.extend(variable_rows(&story));
@@ -199,9 +199,8 @@ fn retell_plainly(instance: &Instance) -> Retelling {
     story
 }
 
-fn fill_gaps(story: &mut Retelling) {
-    let is_static = story.moments.len() == 1 && story.steps.is_empty();
-    let end = story.moments.len() - usize::from(story.loop_to.is_none() || is_static);
+fn fill_gaps(story: &mut Retelling, is_lasso: bool) {
+    let end = story.moments.len() - usize::from(!is_lasso);
     let unnamed = |from| Step { from, to: from + 1, ..Step::default() };
     let (mut steps, mut reached) = (Vec::new(), 0);
     for step in std::mem::take(&mut story.steps) {

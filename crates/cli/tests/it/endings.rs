@@ -9,7 +9,9 @@ fn files_that_cannot_be_read() {
     let desk = Desk::with("open other");
     desk.write("other.als", "open m");
     std::fs::create_dir(desk.0.path().join("folder.als")).unwrap();
-    for (file, cause) in [("none.als", "cannot read none.als"), ("folder.als", "directory"), (".", "directory"), ("m.als", "cycle")] {
+    for (file, cause) in
+        [("none.als", "cannot read none.als"), ("folder.als", "directory"), (".", "directory"), ("m.als", "cycle")]
+    {
         let Outcome { status, stdout, stderr } = desk.run(file);
         assert!(status == 2 && stdout.is_empty() && stderr.contains(cause), "{file}: {stderr}");
     }
@@ -24,7 +26,9 @@ fn an_empty_file_is_an_empty_model() {
 #[test]
 fn bad_usage() {
     let desk = Desk::with("");
-    for arguments in ["", "exec", "m.als -t pdf", "m.als --timeout 0", "m.als --timeout nan", "m.als -j 0", "m.als m.als"] {
+    for arguments in
+        ["", "exec", "m.als -t pdf", "m.als --timeout 0", "m.als --timeout nan", "m.als -j 0", "m.als m.als"]
+    {
         let outcome = desk.run(arguments);
         assert!(outcome.status == 2 && !outcome.stderr.is_empty(), "{arguments}");
     }

@@ -16,5 +16,24 @@ fn queries_at_any_state() {
 fn moves_between_instances() {
     let model = "one sig Lamp {} var sig Lit in Lamp {} run { no Lit } for 2 steps";
     let outcome = Desk::with(model).type_into("m.als -e -j 1", ":init\n:config\n:fork\nLit\n:fork\n:back\n:back\n");
-    expect![[""]].assert_eq(&outcome.stdout);
+    expect![[r#"
+        run run$1: instance found, 1 state
+          State 0
+            Lit = {}
+          Loops back to state 0
+        There are no more initial states in this configuration.
+        There are no more configurations.
+          State 0
+            Lit = {}
+          State 1
+            Lit = {Lamp$0}
+          Loops back to state 0
+        {Lamp$0}
+        There are no more ways to go on from this state.
+          State 0
+            Lit = {}
+          Loops back to state 0
+        This is the first instance.
+    "#]]
+    .assert_eq(&outcome.stdout);
 }

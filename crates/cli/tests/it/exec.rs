@@ -8,13 +8,18 @@ use crate::{Desk, LAMP, Outcome, hard};
 
 #[test]
 fn commands_are_listed_with_their_indices() {
-    assert_eq!(Desk::with(LAMP).run("commands m.als").stdout, "0  run Blinks\n1  check StaysDark\n2  check AtMostOne\n");
+    assert_eq!(
+        Desk::with(LAMP).run("commands m.als").stdout,
+        "0  run Blinks\n1  check StaysDark\n2  check AtMostOne\n"
+    );
 }
 
 #[test]
 fn a_command_is_chosen_by_index_name_or_glob() {
     let desk = Desk::with(LAMP);
-    for (choice, indices) in [("2", json!([2])), ("Blinks", json!([0])), ("*t*", json!([1, 2])), ("2 -c 0", json!([0, 2]))] {
+    for (choice, indices) in
+        [("2", json!([2])), ("Blinks", json!([0])), ("*t*", json!([1, 2])), ("2 -c 0", json!([0, 2]))]
+    {
         assert_eq!(desk.run(&format!("exec m.als -t json -c {choice}")).column("index"), indices);
     }
     let missing = desk.run("m.als -c 3");
@@ -66,7 +71,9 @@ fn alloys_flags_are_understood() {
     for (flags, status) in [("--ints wrap", 1), ("-n", 0), ("-s sat4j -d 2 --ymmetry 5 -u -1 -q -t TABLE -o -", 0)] {
         assert_eq!(desk.run(&format!("exec {flags} m.als")).status, status, "{flags}");
     }
-    let desk = Desk::with("sig A { r: lone A } pred ends[a: A] { no a.r or ends[a.r] } run { some a: A | ends[a] and some a.r.r }");
+    let desk = Desk::with(
+        "sig A { r: lone A } pred ends[a: A] { no a.r or ends[a.r] } run { some a: A | ends[a] and some a.r.r }",
+    );
     assert_eq!(["", "-u 1", "-u 2"].map(|flags| desk.run(&format!("m.als {flags}")).status), [2, 1, 0]);
 }
 
@@ -76,7 +83,10 @@ fn a_binary_for_one_notation_ignores_the_extension() {
     desk.write("m.txt", LAMP);
     assert!(desk.run("commands m.txt").stderr.contains("cannot tell the notation"));
     let mut electrum = Command::new(env!("CARGO_BIN_EXE_electrum"));
-    assert_eq!(Outcome::from(electrum.args(["m.txt", "-c", "0"]).current_dir(desk.0.path()).output().unwrap()).status, 0);
+    assert_eq!(
+        Outcome::from(electrum.args(["m.txt", "-c", "0"]).current_dir(desk.0.path()).output().unwrap()).status,
+        0
+    );
 }
 
 #[test]

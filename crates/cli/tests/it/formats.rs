@@ -7,13 +7,44 @@ use crate::{Desk, LAMP};
 
 #[test]
 fn text_shows_what_each_step_changes() {
-    expect![[""]].assert_eq(&Desk::with(LAMP).run("m.als").stdout);
+    expect![[r#"
+        run Blinks: instance found, 2 states
+          State 0
+            Lit = {}
+          State 1, after on[l = Lamp$0]  (m.als:3)
+            Lit = {Lamp$0}
+          Loops back to state 0, after off  (m.als:4)
+        check StaysDark: counterexample found, 2 states
+          State 0
+            Lit = {}
+          State 1, after on[l = Lamp$0]  (m.als:3)
+            Lit = {Lamp$0}
+          Loops back to state 0, after off  (m.als:4)
+          Violated: `no Lit` is false in state 1 (m.als:7:26)
+        check AtMostOne: no counterexample; holds for any number of steps
+    "#]]
+    .assert_eq(&Desk::with(LAMP).run("m.als").stdout);
 }
 
 #[test]
 fn tables_show_signatures_and_states() {
     let model = "one sig Lamp { watts: Int } { watts = 5 } var sig Lit in Lamp {} run { no Lit ; always some Lit }";
-    expect![[""]].assert_eq(&Desk::with(model).run("m.als -t table").stdout);
+    expect![[r#"
+        run run$1: instance found, 2 states
+        ┌────────┬───────┐
+        │ Lamp   ┆ watts │
+        ╞════════╪═══════╡
+        │ Lamp$0 ┆ 5     │
+        └────────┴───────┘
+        ┌───────┬────────┬─────────────────┐
+        │ state ┆ Lit    ┆ then            │
+        ╞═══════╪════════╪═════════════════╡
+        │ 0     ┆        ┆                 │
+        ├╌╌╌╌╌╌╌┼╌╌╌╌╌╌╌╌┼╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌┤
+        │ 1     ┆ Lamp$0 ┆ back to state 1 │
+        └───────┴────────┴─────────────────┘
+    "#]]
+    .assert_eq(&Desk::with(model).run("m.als -t table").stdout);
 }
 
 #[test]
@@ -39,20 +70,33 @@ fn json_has_the_verdict_and_the_trace() {
 #[test]
 fn notes_and_cores_point_at_the_source() {
     let desk = Desk::with("sig A {}\nfact { some A  lone A }\nfact {\n\tno A\n}\ncheck { #A = 2 }");
-    expect![[""]].assert_eq(&desk.run("m.als --core").stdout);
+    expect![[r#"
+        check check$1: no counterexample
+          note[no-instance]: the facts have no instance within the scope, so every check passes (m.als:6:1)
+          core: these 2 constraints rule one out, and each is needed
+            m.als:2:8
+               2 | fact { some A  lone A }
+                 |        ^^^^^^
+            m.als:4:2
+               4 |     no A
+                 |     ^^^^
+    "#]]
+    .assert_eq(&desk.run("m.als --core").stdout);
     let line = &desk.run("m.als --core -t json").json()[0];
     assert_eq!((&line["notes"][0]["code"], &line["core"]["minimal"]), (&json!("no-instance"), &json!(true)));
 }
 
 #[test]
 fn xml_has_each_state_and_the_loop_both_ways() {
-    let model = "var lone sig Job {} fun arrived: set Job { Job' - Job } run { no Job ; no Job ; always some Job } for 1";
+    let model =
+        "var lone sig Job {} fun arrived: set Job { Job' - Job } run { no Job ; no Job ; always some Job } for 1";
     let xml = Desk::with(model).run("m.als -t xml").stdout;
     let document = roxmltree::Document::parse(&xml).unwrap();
     let states: Vec<_> = document.descendants().filter(|node| node.has_tag_name("instance")).collect();
     assert_eq!(["tracelength", "backloop", "looplength"].map(|key| states[0].attribute(key).unwrap()), ["3", "2", "1"]);
     let atoms_in = |label| -> Vec<usize> {
-        let parts = states.iter().map(|state| state.children().find(|it| it.attribute("label") == Some(label)).unwrap());
+        let parts =
+            states.iter().map(|state| state.children().find(|it| it.attribute("label") == Some(label)).unwrap());
         parts.map(|part| part.descendants().filter(|node| node.has_tag_name("atom")).count()).collect()
     };
     assert_eq!((atoms_in("this/Job"), atoms_in("$this/arrived")), (vec![0, 0, 1], vec![0, 1, 0]));
@@ -65,6 +109,7 @@ fn the_users_text_stays_text_in_xml() {
     desk.write(name, model);
     let xml = desk.run(&format!("{name} -t xml")).stdout;
     let document = roxmltree::Document::parse(&xml).unwrap();
-    let has = |key, value: &str| document.descendants().any(|node| node.attribute(key).is_some_and(|it| it.ends_with(value)));
+    let has =
+        |key, value: &str| document.descendants().any(|node| node.attribute(key).is_some_and(|it| it.ends_with(value)));
     assert!(has("filename", name) && has("content", model) && has("label", "\"<script>\\\"'&\\\\\""), "{xml}");
 }
