@@ -63,7 +63,9 @@ pub enum Term {
     Conforms(TermId, Bound),
     /// The operands are pairwise disjoint.
     Disjoint(Vec<TermId>),
-    /// `next` chains all of `set`, which is not empty, from `first`.
+    /// `next` leads from `first`, which has no predecessor, to all of `set`. No atom of `set` is on a cycle; each but
+    /// `first` has one predecessor, and each but the one without a successor in `set` has one successor.
+    /// The tuples of `next` that do not touch `set` are free.
     TotalOrder {
         set: TermId,
         first: TermId,

@@ -262,9 +262,13 @@ impl Circuit {
         (self.bits_of(a, width), self.bits_of(b, width))
     }
 
-    /// `b - a` as some literals and how many of them must be true for it to be zero.
+    /// `b - a` as some literals and how many of them must be true for it to be zero. Two short counts are better
+    /// compared through their own counters, which other comparisons share.
     fn unary_difference(a: &Number, b: &Number) -> Option<(Vec<Lit>, i128)> {
         let ((a_base, a_lits), (b_base, mut lits)) = (a.as_tally()?, b.as_tally()?);
+        if a_lits.len().min(lits.len()) > 1 && a.case_count().is_some() && b.case_count().is_some() {
+            return None;
+        }
         lits.extend(a_lits.iter().map(|&lit| !lit));
         let (length, zero) = (lits.len() as i128, a_base + a_lits.len() as i128 - b_base);
         (length * zero.min(length - zero) <= UNARY_UP_TO).then_some((lits, zero))

@@ -166,17 +166,20 @@ impl Lowering<'_> {
     }
 
     pub(super) fn total_order(&mut self, set: Ref, first: Ref, next: Ref) -> Lowered<Ref> {
-        let side = || Box::new(Shape::Of(Multiplicity::Set, set));
-        let is_chain = self.conforms(next, &Shape::Arrow(side(), Multiplicity::Lone, Multiplicity::Lone, side()))?;
-        let (closure, before_first) = (self.unary(UnaryOp::Closure, next), self.logic.binary(Join, next, first));
-        let later = self.logic.binary(Join, first, closure);
-        let reached = self.logic.binary(Union, first, later);
-        let parts = [
-            is_chain,
-            self.test(Quantifier::One, first),
-            !self.logic.some(before_first),
-            self.logic.equal(set, reached),
-        ];
+        let level = self.checked_level(self.level_above([set, first, next]))?;
+        let (atom, closure) = (self.logic.var(level, 1), self.unary(UnaryOp::Closure, next));
+        let [later, before_first, not_last, predecessors, successors, beyond] =
+            [(first, closure), (next, first), (next, set), (next, atom), (atom, next), (atom, closure)]
+                .map(|(left, right)| self.logic.binary(Join, left, right));
+        let (reached, last) = (self.logic.binary(Union, first, later), self.logic.binary(Difference, set, not_last));
+        let [has_predecessor, has_successor] = [(first, predecessors), (last, successors)].map(|(exempt, links)| {
+            let either = [self.logic.equal(atom, exempt), self.test(Quantifier::One, links)];
+            self.logic.or(either)
+        });
+        let is_on_cycle = self.logic.subset(atom, beyond);
+        let is_linked = self.logic.and([has_predecessor, has_successor, !is_on_cycle]);
+        let parts =
+            [self.logic.subset(set, reached), !self.logic.some(before_first), self.logic.all(level, set, is_linked)];
         Ok(self.logic.and(parts))
     }
 

@@ -203,6 +203,7 @@ impl Roots<'_> {
                 if let (&Node::Relation(Relation::Sig(sig), 0), Some((owner, first)), Some((same_owner, next))) =
                     (lowering.logic.node(set), static_attribute(lowering, first), static_attribute(lowering, next))
                     && owner == same_owner
+                    && [first, next].iter().all(|&field| holds_only(lowering.model, field, sig))
                 {
                     self.orders.push(Order { sig, owner, first, next, formula: lowering.formula(term)?.must });
                 }
@@ -211,6 +212,11 @@ impl Roots<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether every column after the owner's has the type `sig`.
+fn holds_only(model: &Model, field: FieldId, sig: SigId) -> bool {
+    model.fields[field].ty.products.iter().all(|product| product[1..].iter().all(|&column| column == sig))
 }
 
 /// Reads `owner.field`, for a static field of a static `one` signature.

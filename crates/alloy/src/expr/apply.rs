@@ -1,6 +1,6 @@
 //! `a.f` and `f[a]`, each of which may be a join, a call or the use of a macro.
 
-use alnico_ir::{Bound, SigId};
+use alnico_ir::{Bound, SigId, TermId};
 use alnico_syntax::Diagnostic;
 
 use super::*;
@@ -105,8 +105,8 @@ impl Checker<'_> {
                     true => self.resolve(node, relevant).term,
                     false => self.resolve_of_arity(node, arity).term,
                 });
-                let set = set.term;
-                self.finish(Term::TotalOrder { set, first, next }, Ty::formula(), span)
+                let order = self.total_order(set.term, first, next, span);
+                self.finish(order, Ty::formula(), span)
             }
             (Callee::Disjoint, _) => Node::new(Kind::Partial(callee, arguments), Ty::formula(), span),
             _ => Node::new(Kind::Partial(callee, arguments), Ty::default(), span),
@@ -155,6 +155,28 @@ impl Checker<'_> {
             }
         }
         body
+    }
+
+    /// Over a signature and plain relations, Alloy also asks that the chain start and stay inside the signature.
+    fn total_order(&mut self, set: TermId, first: TermId, next: TermId, span: Span) -> Term {
+        let order = Term::TotalOrder { set, first, next };
+        let terms = &self.model.terms;
+        let is_plain = |term: TermId| match terms[term] {
+            Term::Binary(BinaryOp::Join, owner, field) => {
+                let Term::Field(field) = terms[field] else { return false };
+                let is_one = |sig: SigId| self.model.sigs[sig].multiplicity == alnico_ir::Multiplicity::One;
+                matches!(terms[owner], Term::Sig(_) | Term::Var(_))
+                    && self.model.fields[field].owner.is_some_and(|owner| is_one(owner.sig))
+            }
+            ref other => matches!(other, Term::Sig(_) | Term::Field(_)),
+        };
+        if ![set, first, next].into_iter().all(is_plain) {
+            return order;
+        }
+        let successors = self.term(Term::Binary(BinaryOp::Join, set, next), span);
+        let inside = |part| Term::Compare(alnico_ir::CompareOp::In, part, set);
+        let parts = [order, Term::Test(alnico_ir::Quantifier::One, first), inside(first), inside(successors)];
+        Term::And(parts.map(|part| self.term(part, span)).into())
     }
 
     /// Resolves a node without a context, unless it awaits arguments or may become a bound.

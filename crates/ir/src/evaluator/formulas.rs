@@ -103,12 +103,13 @@ impl Evaluator<'_> {
     }
 }
 
-/// Whether `next` leads from `first` through all of `set`, and holds nothing else.
+/// The meaning of [`Term::TotalOrder`].
 fn is_chain(set: &TupleSet, first: &TupleSet, next: &TupleSet) -> bool {
-    if first.len() != 1 || next.len() + 1 != set.len() {
-        return false;
-    }
-    let follow = |&atom: &_| next.starting_with(&[atom]).next().map(|edge| edge[1]);
-    let visited = std::iter::successors(Some(first.atoms()[0]), follow).take(set.len());
-    TupleSet::from_unsorted(1, visited.collect()) == *set
+    let (previous, closure) = (next.rotate(1), next.closure());
+    let last = set.difference(&next.join(set));
+    let is_linked = |atom: &[_]| {
+        let has_one = |links: &TupleSet, exempt: &TupleSet| exempt.atoms() == atom || links.after(atom).len() == 1;
+        has_one(&previous, first) && has_one(next, &last) && !closure.contains(&[atom[0], atom[0]])
+    };
+    next.join(first).is_empty() && set.is_subset(&first.union(&first.join(&closure))) && set.tuples().all(is_linked)
 }

@@ -161,7 +161,7 @@ fn builtin_functions() {
         expect![[r#"
         disj[A, A.r]  ⟹  (Disjoint A (Join A A:r))
         A.n.sum = Int[sum A.n]  ⟹  (Equal (SumOf (Join A A:n)) (SumOf (Join A A:n)))
-        pred/totalOrder[A, A, next]  ⟹  (TotalOrder A A next)
+        pred/totalOrder[A, A, ~next]  ⟹  (TotalOrder A A (Transpose next))
         0 - 8 = 0 - 3  ⟹  (Equal (If (Equal 7 IntMax) IntMin (Difference 0 8)) (Difference 0 3))
     "#]],
     );
