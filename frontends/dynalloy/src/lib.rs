@@ -7,6 +7,7 @@ pub mod ast;
 mod check;
 pub mod flat;
 mod inline;
+mod liveness;
 mod lower;
 mod notes;
 mod parse;

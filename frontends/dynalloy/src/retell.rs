@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use alnico_ir::{Arena, Blame, Env, Evaluator, Moment, NamedValue, Relation, Retelling, Step, TermId, TupleSet};
 
+use rustc_hash::FxHashSet;
+
 use crate::flat::{Label, Origin, SlotId};
 use crate::lower::{Event, Execution};
 
@@ -68,20 +70,13 @@ impl Narrator {
 impl Telling<'_, '_> {
     fn tell(&mut self, event: &Event) {
         match event {
+            Event::Start(values) => self.add_moment(values),
             Event::Step(label, writes) => {
-                let step = label.as_ref().map(|label| self.begin(label));
-                for &(slot, term) in writes {
-                    if let Some(value) = self.value(term) {
-                        self.values.insert(slot, value);
-                    }
+                let step = self.begin(label);
+                if !writes.is_empty() {
+                    self.add_moment(writes);
                 }
-                // The first values of locals belong to the moment before anything is done with them.
-                if step.is_none() && self.open.last().is_some_and(|open| open.inner.is_empty()) && self.open.len() == 1
-                {
-                    self.moments.clear();
-                }
-                self.add_moment(!writes.is_empty());
-                step.into_iter().for_each(|step| self.end(step));
+                self.end(step);
             }
             Event::Enter(label) => {
                 let step = self.begin(label);
@@ -119,18 +114,24 @@ impl Telling<'_, '_> {
         }
     }
 
-    fn add_moment(&mut self, is_new: bool) {
-        if is_new || self.moments.is_empty() {
-            let named = |(slot, value): (&SlotId, &TupleSet)| NamedValue {
-                name: self.narrator.names[*slot].clone(),
-                value: value.clone(),
-            };
-            self.moments.push(Moment {
-                state: self.state,
-                values: self.values.iter().map(named).collect(),
-                ..Moment::default()
-            });
+    fn add_moment(&mut self, writes: &[(SlotId, TermId)]) {
+        for &(slot, term) in writes {
+            if let Some(value) = self.value(term) {
+                self.values.insert(slot, value);
+            }
         }
+        // A local keeps the number that makes its name unique only while a namesake is in sight.
+        let mut taken = FxHashSet::default();
+        let named = |(slot, value): (&SlotId, &TupleSet)| {
+            let unique = self.narrator.names[*slot].as_str();
+            let plain = unique.split('#').next().filter(|plain| taken.insert(*plain));
+            NamedValue { name: plain.unwrap_or(unique).to_owned(), value: value.clone() }
+        };
+        self.moments.push(Moment {
+            state: self.state,
+            values: self.values.iter().map(named).collect(),
+            ..Moment::default()
+        });
     }
 
     fn holds(&mut self, formula: TermId) -> Option<bool> {

@@ -5,6 +5,8 @@ mod distinct;
 mod dynalloy;
 mod exploration;
 mod integers;
+mod known_bugs;
+mod language;
 mod listings;
 mod notes;
 mod random;
@@ -14,8 +16,19 @@ use std::sync::Arc;
 
 use alnico_analyzer::{Answer, Batch, Event, Instance, LoadOptions, Memory, Remarks, Settings, Spec};
 
+/// `ALNICO_SEEDS=1000..5000` stands in for the usual ones.
+fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(seeds) = std::env::var("ALNICO_SEEDS") else { return usual };
+    let (first, end) = seeds.split_once("..").expect("a range");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
 fn load(text: &str) -> Spec {
-    let spec = Spec::load(&["m.als".into()], &Memory(&[("m.als", text)]), &LoadOptions::default());
+    load_as("m.als", text)
+}
+
+fn load_as(path: &str, text: &str) -> Spec {
+    let spec = Spec::load(&[path.into()], &Memory(&[(path, text)]), &LoadOptions::default());
     spec.unwrap_or_else(|rejected| panic!("{rejected}\n{text}"))
 }
 

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flat::{Flat, Label, Loop, Node, Origin, Slot, SlotId, Step};
+use crate::liveness::read_first;
 use crate::program::{Place, Routine, RoutineId, RoutineKind, Statement, StatementKind};
 use crate::terms::{and, bound_of_type, substitute};
 
@@ -127,9 +128,18 @@ impl Inliner<'_> {
         // Like any variable, a copy can hold only the numbers that are atoms.
         guards.extend(copies.iter().map(|&(slot, _)| self.is_within_bound(slot)));
         let guard = and(self.model, guards);
-        let entry = Node::Step(Step { label: None, chosen: locals.clone(), defined: copies, guard });
-        let body = routine.body().map(|body| self.statement(body, &frame)).transpose()?;
-        Ok((locals, Node::Sequence([entry].into_iter().chain(body).collect())))
+        let mut entry = Step { label: None, chosen: locals.clone(), defined: copies, guard };
+        let body = routine.body().map_or(Ok(Node::Sequence(Vec::new())), |body| self.statement(body, &frame))?;
+        // The first values of the locals are worth showing only if they are read.
+        if let Some(&first) = locals.first()
+            && read_first(self.model, &self.flat, &body).iter().any(|slot| locals.contains(slot))
+        {
+            let names =
+                routine.locals.iter().flat_map(|decl| &decl.vars).map(|&var| &self.model.vars[var].name).join(", ");
+            let span = self.model.vars[self.flat.slots[first].now].span;
+            entry.label = Some(Label { text: format!("var [{names}]"), span, arguments: Vec::new() });
+        }
+        Ok((locals, Node::Sequence(vec![Node::Step(entry), body])))
     }
 
     fn statement(&mut self, statement: &Statement, frame: &Frame) -> Result<Node, CommandError> {
@@ -217,6 +227,9 @@ impl Inliner<'_> {
         let is_shown = |(_, value): &&(VarId, TermId)| self.flat.reads(self.model, *value).next().is_some();
         label.arguments =
             by_value.iter().filter(is_shown).map(|&(var, value)| (self.model.vars[var].name.clone(), value)).collect();
+        if !label.arguments.is_empty() {
+            label.text.clone_from(&callee.name.text);
+        }
         let mut frame: Frame = passed().map(|(pair, _)| pair).collect();
         if matches!(callee.kind, RoutineKind::Action { .. }) {
             return Ok(self.action(callee, frame, label));

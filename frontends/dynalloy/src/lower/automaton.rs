@@ -6,9 +6,9 @@
 use alnico_ir::{Action, CommandError, CompareOp, FieldId, Machine, Name, Relation, Span, Steps, Term, TermId, Time};
 
 use super::execution::{Execution, Flow, Loops};
-use super::liveness;
 use crate::Narrator;
 use crate::flat::{LoopId, Node, Origin, SlotId};
+use crate::liveness;
 use crate::terms::{not, or, or_empty};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -51,8 +51,8 @@ pub(crate) struct Flow {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Event {
-    /// With no label, the values change without a word.
-    Step(Option<Label>, Vec<(SlotId, TermId)>),
+    Start(Vec<(SlotId, TermId)>),
+    Step(Label, Vec<(SlotId, TermId)>),
     Enter(Label),
     Iterate(Span),
     /// Ends the last `Enter` or `Iterate`, and with it these slots.
@@ -114,7 +114,7 @@ impl<'f> Execution<'f> {
         self.require(flow.path, pre);
         let shown =
             flow.values.iter().filter(|(id, _)| matches!(flat.slots[*id].origin, Origin::Parameter | Origin::Field(_)));
-        self.log.push((flow.path, Event::Step(None, shown.map(|(id, value)| (id, *value)).collect())));
+        self.log.push((flow.path, Event::Start(shown.map(|(id, value)| (id, *value)).collect())));
         flow
     }
 
@@ -145,10 +145,7 @@ impl<'f> Execution<'f> {
                 for (taken, part, outcome) in [(then, &parts[0], "true"), (flow, &parts[1], "false")] {
                     self.record(
                         &taken,
-                        Event::Step(
-                            Some(Label { text: format!("{}: {outcome}", label.text), ..label.clone() }),
-                            Vec::new(),
-                        ),
+                        Event::Step(Label { text: format!("{}: {outcome}", label.text), ..label.clone() }, Vec::new()),
                     );
                     branches.push((taken.path, self.run(part, taken, loops)?));
                 }
@@ -302,7 +299,9 @@ impl<'f> Execution<'f> {
         let guard = self.evaluate(step.guard, &flow.values, &next);
         self.require(flow.path, guard);
         let shown = step.writes().filter(|&slot| self.flat.slots[slot].origin != Origin::Copy);
-        self.record(&flow, Event::Step(label, shown.map(|slot| (slot, next[slot])).collect()));
+        if let Some(label) = label {
+            self.record(&flow, Event::Step(label, shown.map(|slot| (slot, next[slot])).collect()));
+        }
         Flow { values: next, ..flow }
     }
 

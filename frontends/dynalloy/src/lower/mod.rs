@@ -5,7 +5,7 @@
 
 mod automaton;
 mod execution;
-mod liveness;
+
 mod unrolled;
 
 use alnico_ir::{Command, CommandError, CommandKind, Model, Scopes, TermId, Time};

@@ -91,7 +91,8 @@ struct Generator {
 }
 
 pub fn case(seed: u64) -> Case {
-    let mut generator = Generator { rng: Rng::with_seed(seed), routines: Vec::new(), variables: PARAMETERS, is_written: [false; 3] };
+    let mut generator =
+        Generator { rng: Rng::with_seed(seed), routines: Vec::new(), variables: PARAMETERS, is_written: [false; 3] };
     for position in 0..3 {
         generator.add_routine(position == 0);
     }
@@ -161,7 +162,8 @@ impl Generator {
             6..=8 => {
                 let callee = self.rng.usize(..self.routines.len());
                 let is_written = self.routines[callee].is_written;
- let argument = |is_written| if is_written { Expr::Variable(self.written(), false) } else { self.expr(place, 1) };
+                let argument =
+                    |is_written| if is_written { Expr::Variable(self.written(), false) } else { self.expr(place, 1) };
                 Statement::Invoke(callee, is_written.map(argument).into())
             }
             9..=11 => Statement::Sequence(pair(self)),
@@ -176,7 +178,8 @@ impl Generator {
 impl Case {
     /// Without a command. The assertion is `claim`.
     pub fn text(&self) -> String {
-        let mut text = "abstract sig V { f: lone V }\none sig P, Q extends V {}\nfun image[s: set V]: set V { s.f }\n".to_owned();
+        let mut text =
+            "abstract sig V { f: lone V }\none sig P, Q extends V {}\nfun image[s: set V]: set V { s.f }\n".to_owned();
         for (index, routine) in self.routines.iter().enumerate() {
             text += &match &routine.body {
                 Body::Action(pre, post) => format!("act r{index}[x0, x1: V] {{ pre {{ {pre} }} post {{ {post} }} }}\n"),
@@ -187,7 +190,9 @@ impl Case {
             };
         }
         let Case { sizes: [first, second], pre, program, post, .. } = self;
-        text + &format!("assert claim[x0: {first} V, x1: {second} V] {{\n  pre {{ {pre} }}\n  program {{ {program} }}\n  post {{ {post} }}\n}}\n")
+        text + &format!(
+            "assert claim[x0: {first} V, x1: {second} V] {{\n  pre {{ {pre} }}\n  program {{ {program} }}\n  post {{ {post} }}\n}}\n"
+        )
     }
 }
 

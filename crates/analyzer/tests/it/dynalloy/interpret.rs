@@ -36,13 +36,15 @@ struct Interpreter<'c> {
 
 pub fn has_counterexample(case: &Case, bound: Bound) -> bool {
     let bindings: Vec<Binding> = case.sizes.iter().enumerate().map(|(cell, size)| Binding::Cell(cell, *size)).collect();
-    iproduct!(values(Size::Lone), values(Size::Lone), values(case.sizes[0]), values(case.sizes[1])).any(|(p, q, x0, x1)| {
-        let first = State { f: [p, q], cells: vec![x0, x1] };
-        let frame = Frame { bindings: bindings.clone(), entry: first.clone() };
-        frame.holds(&case.pre, &first, &first)
-            && (Interpreter { case, bound }.run(&case.program, &frame, [first.clone()].into()).iter())
-                .any(|last| !frame.holds(&case.post, &first, last))
-    })
+    iproduct!(values(Size::Lone), values(Size::Lone), values(case.sizes[0]), values(case.sizes[1])).any(
+        |(p, q, x0, x1)| {
+            let first = State { f: [p, q], cells: vec![x0, x1] };
+            let frame = Frame { bindings: bindings.clone(), entry: first.clone() };
+            frame.holds(&case.pre, &first, &first)
+                && (Interpreter { case, bound }.run(&case.program, &frame, [first.clone()].into()).iter())
+                    .any(|last| !frame.holds(&case.post, &first, last))
+        },
+    )
 }
 
 fn values(size: Size) -> impl Iterator<Item = Set> + Clone {
@@ -55,7 +57,9 @@ impl Frame {
             Binding::Cell(cell, _) => state.cells[cell],
             Binding::Value(value) => value,
         };
-        let image = |set: &Expr, state: &State| (0..2).filter(|atom| self.value(set, now, next) >> atom & 1 == 1).fold(0, |all, atom| all | state.f[atom]);
+        let image = |set: &Expr, state: &State| {
+            (0..2).filter(|atom| self.value(set, now, next) >> atom & 1 == 1).fold(0, |all, atom| all | state.f[atom])
+        };
         match expr {
             Expr::Constant(set) => *set,
             Expr::Variable(variable, is_primed) => read(*variable, if *is_primed { next } else { now }),
@@ -96,24 +100,33 @@ impl Interpreter<'_> {
             }
             Statement::AssignField(row, value) => {
                 let assign = |mut state: State| {
-                    let (rows, value) = (frame.value(&Expr::Variable(*row, false), &state, &state), frame.value(value, &state, &state));
+                    let (rows, value) =
+                        (frame.value(&Expr::Variable(*row, false), &state, &state), frame.value(value, &state, &state));
                     (0..2).filter(|atom| rows >> atom & 1 == 1).for_each(|atom| state.f[atom] = value);
                     (!state.f.contains(&3)).then_some(state)
                 };
                 states.into_iter().filter_map(assign).collect()
             }
-            Statement::Invoke(callee, arguments) => states.iter().flat_map(|state| self.invoke(*callee, arguments, frame, state)).collect(),
+            Statement::Invoke(callee, arguments) => {
+                states.iter().flat_map(|state| self.invoke(*callee, arguments, frame, state)).collect()
+            }
             Statement::Sequence(parts) => self.run(&parts[1], frame, self.run(&parts[0], frame, states)),
-            Statement::Choice(parts) => &self.run(&parts[0], frame, states.clone()) | &self.run(&parts[1], frame, states),
+            Statement::Choice(parts) => {
+                &self.run(&parts[0], frame, states.clone()) | &self.run(&parts[1], frame, states)
+            }
             Statement::If(condition, parts) => {
-                let branch = |truth: bool| self.run(&parts[usize::from(!truth)], frame, frame.select(&states, condition, truth));
+                let branch =
+                    |truth: bool| self.run(&parts[usize::from(!truth)], frame, frame.select(&states, condition, truth));
                 &branch(true) | &branch(false)
             }
             Statement::While(condition, body) => {
-                let reached = self.iterate(states, false, |states| self.run(body, frame, frame.select(&states, condition, true)));
+                let reached =
+                    self.iterate(states, false, |states| self.run(body, frame, frame.select(&states, condition, true)));
                 frame.select(&reached, condition, false)
             }
-            Statement::Star(body) => self.iterate(states, self.bound.is_some_and(|bound| bound.1), |states| self.run(body, frame, states)),
+            Statement::Star(body) => {
+                self.iterate(states, self.bound.is_some_and(|bound| bound.1), |states| self.run(body, frame, states))
+            }
         }
     }
 
@@ -146,13 +159,17 @@ impl Interpreter<'_> {
                     };
                     candidates = iproduct!(candidates, values(size)).map(set).collect();
                 }
-                candidates.into_iter().filter(|next| frame.holds(pre, state, state) && frame.holds(post, state, next)).collect()
+                candidates
+                    .into_iter()
+                    .filter(|next| frame.holds(pre, state, state) && frame.holds(post, state, next))
+                    .collect()
             }
             Body::Program(local, body) => {
                 let size = local.unwrap_or(Size::One);
                 let run = |value| {
                     let entry = State { cells: [&state.cells[..], &[value]].concat(), ..*state };
-                    let frame = Frame { bindings: [&bindings[..], &[Binding::Cell(state.cells.len(), size)]].concat(), entry };
+                    let frame =
+                        Frame { bindings: [&bindings[..], &[Binding::Cell(state.cells.len(), size)]].concat(), entry };
                     self.run(body, &frame, [frame.entry.clone()].into())
                 };
                 values(size).flat_map(run).update(|last| last.cells.truncate(state.cells.len())).collect()

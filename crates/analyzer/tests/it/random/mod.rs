@@ -53,10 +53,8 @@ fn models_with_everything() {
 }
 
 fn compare(features: Features) {
-    let seeds = std::env::var("ALNICO_SEEDS").unwrap_or("0..60".to_owned());
-    let (first, end) = seeds.split_once("..").expect("a range");
     let (mut verdicts, mut failures) = ([0, 0], Vec::new());
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in crate::seeds(0..60) {
         let mut rng = Rng::with_seed(seed);
         let text = model(&mut rng, features);
         let spec = crate::load(&text);

@@ -1,4 +1,4 @@
-//! Which slots the automaton must remember from one loop head to the next.
+//! Which slots may be read before they are next written.
 
 use alnico_ir::{Model, TermId};
 use alnico_syntax::ast::with_stack;
@@ -8,7 +8,8 @@ use crate::flat::{Flat, LoopId, Node, SlotId};
 
 type Slots = FxHashSet<SlotId>;
 
-pub(super) struct Liveness {
+#[derive(Default)]
+pub(crate) struct Liveness {
     /// Slots that may be read, at some loop head or at the end, before they are next written.
     pub live: Slots,
     pub written: Slots,
@@ -25,7 +26,7 @@ struct Analysis<'a> {
     exposed: FxHashMap<LoopId, Slots>,
 }
 
-pub(super) fn analyse(model: &Model, flat: &Flat) -> Liveness {
+pub(crate) fn analyse(model: &Model, flat: &Flat) -> Liveness {
     let reads = |of_next| {
         flat.post
             .into_iter()
@@ -42,6 +43,15 @@ pub(super) fn analyse(model: &Model, flat: &Flat) -> Liveness {
     let mut analysis = Analysis { model, flat, result, exposed: FxHashMap::default() };
     analysis.before(&flat.body, reads(true).collect(), Pass::Outside);
     analysis.result
+}
+
+/// The slots that `node` may read before it writes them.
+pub(crate) fn read_first(model: &Model, flat: &Flat, node: &Node) -> Slots {
+    Analysis { model, flat, result: Liveness::default(), exposed: FxHashMap::default() }.before(
+        node,
+        Slots::default(),
+        Pass::Exposing,
+    )
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,0 +1,109 @@
+//! The rules of Alloy, as models whose commands say what they `expect`.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use alnico_analyzer::{Batch, Event, Settings};
+
+pub fn check_expectations(path: &str, text: &str) {
+    let (spec, settings) = (crate::load_as(path, text), Settings { notes: false, ..Settings::default() });
+    let (indices, mut surprises) = (Vec::from_iter(0..spec.commands().len()), Vec::new());
+    let Ok(()) = Batch::new(&spec, &indices, &settings, &Arc::default()).run(|heading, event| {
+        if let Event::Answered(answer) = event
+            && !answer.is_expected()
+        {
+            surprises.push(format!(
+                "{}: {heading} is {:?} {:?}",
+                spec.sources().locate(heading.span),
+                answer.verdict,
+                answer.fault
+            ));
+        }
+        Ok::<(), Infallible>(())
+    });
+    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+}
+
+fn check(text: &str) {
+    check_expectations("m.als", text);
+}
+
+#[test]
+fn field_declarations() {
+    check(
+        "sig K {} sig T { one_: K, wide: K -> K, part: set wide.K, disj a, b: set K, key: disj lone K, both = a + b }
+        check { all t: T | one t.one_ and t.part in t.wide.K and no t.a & t.b and t.both = t.a + t.b }
+        check { key in T lone -> K }
+        run { some T and no wide }
+        run { some T and no K } expect 0",
+    );
+}
+
+#[test]
+fn implicit_this() {
+    check(
+        "sig N { to: set N } sig Sink extends N {} { no to } sig Hub in N {} { busy and this in to.@to }
+        pred busy[n: N] { #n.to > 1 }
+        check { no Sink.to and all h: Hub | #h.to > 1 and h in h.to.to }
+        run { some Sink and some Hub }",
+    );
+}
+
+#[test]
+fn running_a_function_enforces_its_declarations_and_calling_does_not() {
+    check(
+        "sig A {} pred pair[a: A] { #a = 2 } fun whole: one A { A }
+        run pair expect 0  run { pair[A] }  run whole for exactly 2 A expect 0  run { #whole = 2 }",
+    );
+}
+
+#[test]
+fn a_multiplicity_survives_a_macro_or_a_block() {
+    check(
+        "open util/time sig V {} let many = set V one sig S { m: many, b: { lone V }, d: dynamic[V] }
+        run { #S.m = 2 and no S.b }  check { all t: Time | one S.d.t }",
+    );
+}
+
+#[test]
+fn a_called_predicate_makes_a_command_temporal() {
+    check("sig A {} pred hasPast { before some A } run { hasPast } for 2 but 3 steps expect 0");
+}
+
+#[test]
+fn a_conditional_does_not_sum_its_other_branch() {
+    check("sig A {} run { no A and (some A => #A else none) = 0 } expect 0");
+}
+
+#[test]
+fn enums_and_orderings() {
+    check(
+        "open util/ordering[Int] as ints enum Day { Mon, Tue } one sig Wed extends Day {}
+        check { Mon.next = Tue and Wed = last and #Day = 3 } for 1
+        run { ints/first = 3 }",
+    );
+}
+
+#[test]
+fn meta_signatures() {
+    check(
+        "sig A { f: set A } sig B extends A { var g: A -> A }
+        check { A$.subfields = A$f + B$g and B$.parent = A$ and var$ = B$g and #static$ = 3 }
+        check { always ((all m: field$ | no m.value) iff (no f and no g)) }
+        run { { m: field$ | some m.value } = B$g }",
+    );
+}
+
+#[test]
+fn zero_minus_half_the_range_is_the_least_integer() {
+    check(
+        "check { 0 - 8 = min and 0 - 4 = 0 } check { 0 - 8 = 0 and 0 - 4 = -4 } for 3 Int",
+    );
+}
+
+#[test]
+fn steps_on_a_static_command_fail_that_command_alone() {
+    let spec = crate::load("sig A {} run {} for 3 steps run {}");
+    let options = Settings::default().options;
+    assert!(spec.problem(0, &options).is_err() && spec.problem(1, &options).is_ok());
+}
