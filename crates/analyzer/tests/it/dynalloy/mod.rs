@@ -84,16 +84,14 @@ fn a_counterexample_is_a_short_log() {
     check_log(&format!("{COUNTER}{text}"), expect![[r#"
         iteration 1
           call advance[n]
-            var [step, seed] | step := -8 | seed := 1
-            [seed = 1]?
-            step := seed | step := 1
+            var [step] | step := 1
+            [step = 1]?
             grow | by = 1 | n := 2
             if n > 2: false
         iteration 2
           call advance[n]
-            var [step, seed] | step := -8
-            [seed = 1]?
-            step := seed | step := 1
+            var [step]
+            [step = 1]?
             grow | by = 1 | n := 3
             if n > 2: true
             grow[n, 1] | n := 4
