@@ -5,7 +5,7 @@ use std::time::Duration;
 use alnico_ir::{Note, Time};
 use alnico_kernel::Statistics;
 
-use crate::{Core, Fault, Finding, Heading, Solver};
+use crate::{Core, Fault, Finding, Heading, Instance, Solver};
 
 /// Whether a command has an instance or counterexample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,12 +46,23 @@ pub struct Answer {
 }
 
 /// What was worked out about a command after its verdict.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Remarks {
     /// Reasons to doubt the verdict's worth.
     pub notes: Vec<Note>,
     /// Why there is no instance, if that was asked.
     pub core: Option<Core>,
+    /// What a survey of a statechart without commands came across. None of it is a failure.
+    pub findings: Vec<Discovery>,
+}
+
+/// A state or transition that is never reached, or a dead end.
+#[derive(Clone)]
+pub struct Discovery {
+    /// What it is, and where.
+    pub note: Note,
+    /// The run that leads there.
+    pub run: Option<Instance>,
 }
 
 impl Answer {

@@ -15,6 +15,9 @@ const BACKLOG: usize = 1024;
 /// The least time that the questions behind the notes are given.
 const NOTES_TIME: Duration = Duration::from_secs(1);
 
+/// What a survey is given when there is no time-out.
+const SURVEY_TIME: Duration = Duration::from_secs(60);
+
 /// What to find out about each command.
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -153,6 +156,10 @@ impl Settings {
         }
         if answer.verdict == Verdict::Unsat && self.notes {
             remarks.notes.extend(notes::doubts(problem, options, &control.child(Some(answer.elapsed.max(NOTES_TIME)))));
+        }
+        if answer.verdict == Verdict::Sat && self.notes {
+            remarks.findings =
+                problem.lowered.survey(problem, options, &control.child(self.timeout.or(Some(SURVEY_TIME))));
         }
         if answer.verdict == Verdict::Unsat && self.core {
             remarks.core = Some(cores::minimal(problem, options, &control.child(self.timeout)));

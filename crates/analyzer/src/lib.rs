@@ -28,7 +28,7 @@ pub use alnico_ir as ir;
 pub use alnico_kernel::{Control, Levers, Limit, Move, Options, Statistics};
 pub use alnico_syntax::{Diagnostic, Disk, Loader, Memory, Severity, Sources, Span};
 
-pub use crate::answer::{Answer, Remarks, Verdict};
+pub use crate::answer::{Answer, Discovery, Remarks, Verdict};
 pub use crate::batch::{Batch, Event, Settings};
 pub use crate::cores::Core;
 pub use crate::explorer::{Exploration, Explorer};

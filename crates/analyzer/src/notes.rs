@@ -74,6 +74,14 @@ impl Inquiry<'_> {
     fn explain_no_instance(&self, mut model: Model) -> Note {
         let command = self.problem.command();
         let note = |code, message: String| Note { code, message, span: command.name.span };
+        if let Time::Path { snapshots, .. } = command.time {
+            let anything = model.conjoin(Vec::new());
+            if self.ask(model.clone(), anything, Time::Path { snapshots, step: anything }) == Some(true) {
+                let length = self.problem.sizes().sigs[snapshots].atoms;
+                let cause = "reaches a dead end or breaks a fact before it has";
+                return note("deadlock", format!("every path {cause} {length} snapshots, so every check passes"));
+            }
+        }
         let behaviour = Behaviour::of_facts(&mut model);
         if let (Time::Lasso(steps), false) = (command.time, behaviour.steps.is_empty()) {
             let anything = model.conjoin(Vec::new());

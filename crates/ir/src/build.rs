@@ -75,6 +75,27 @@ impl Model {
         }
     }
 
+    /// 0 for a formula.
+    pub fn arity(&self, term: TermId) -> u32 {
+        let of = |term: &TermId| crate::with_stack(|| self.arity(*term));
+        match &self.terms[term] {
+            Term::Field(field) => self.fields[*field].ty.arity,
+            Term::Var(var) => self.vars[*var].ty.arity,
+            Term::Call(function, _) => self.functions[*function].result.as_ref().map_or(0, |(_, ty)| ty.arity),
+            Term::Empty(arity) => *arity,
+            Term::Iden | Term::IntNext | Term::Unary(..) => 2,
+            Term::Binary(BinaryOp::Join, left, right) => of(left) + of(right) - 2,
+            Term::Binary(BinaryOp::Product, left, right) => of(left) + of(right),
+            Term::Binary(BinaryOp::Domain, _, like) | Term::Binary(_, like, _) => of(like),
+            Term::Prime(like) | Term::If(_, like, _) | Term::Let(_, _, like) => of(like),
+            Term::History(operand) => of(operand) + 1,
+            Term::Comprehension(decls, _) => declared(decls).count() as u32,
+            Term::Sig(_) | Term::Str(_) | Term::Number(_) | Term::IntMin | Term::IntMax => 1,
+            Term::Count(_) | Term::SumOf(_) | Term::Sum(..) | Term::Arithmetic(..) => 1,
+            _ => 0,
+        }
+    }
+
     /// A new variable: its declaration, and a term for it.
     pub fn declare(&mut self, name: impl Into<String>, ty: Type, bound: Bound) -> (Decl, TermId) {
         let var = self.vars.push(Variable { name: name.into(), span: Span::default(), ty });

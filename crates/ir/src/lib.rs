@@ -8,6 +8,7 @@ mod arena;
 mod build;
 mod command;
 mod evaluator;
+mod literal;
 mod model;
 mod retelling;
 pub mod retime;

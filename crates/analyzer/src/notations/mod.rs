@@ -1,5 +1,6 @@
 //! What the analyzer needs from a notation. Each has one adapter here, over its front end.
 
+mod dash;
 mod dynalloy;
 mod electrum;
 
@@ -9,7 +10,7 @@ use std::sync::Arc;
 use alnico_ir::{Command, Model, Note, Question, Retelling, TermId, Type, VarId};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 
-use crate::{Heading, Instance, LoadOptions};
+use crate::{Control, Discovery, Heading, Instance, LoadOptions, Options, Problem};
 
 /// A modelling language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,7 +39,7 @@ impl Notation {
         self,
         paths: &[PathBuf],
         loader: &dyn Loader,
-        _options: &LoadOptions,
+        options: &LoadOptions,
         sources: &mut Sources,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Box<dyn Frontend>> {
@@ -49,7 +50,7 @@ impl Notation {
         match (self, paths) {
             (Notation::Electrum, [path]) => electrum::load(path, loader, sources, diagnostics),
             (Notation::DynAlloy, [path]) => dynalloy::load(path, loader, sources, diagnostics),
-            (Notation::Dash, _) => refuse("this build has no Dash+ front end"),
+            (Notation::Dash, _) => dash::load(paths, options, loader, sources, diagnostics),
             _ => refuse("only Dash+ reads several files as one model; give one file, which may `open` others"),
         }
     }
@@ -111,6 +112,11 @@ pub(crate) trait Lowered: Send + Sync {
 
     /// The notation's own side questions about a command without an instance.
     fn questions(&self) -> Vec<Question> {
+        Vec::new()
+    }
+
+    /// What the notation finds out by itself about a model without commands.
+    fn survey(&self, _problem: &Arc<Problem>, _options: &Options, _control: &Control) -> Vec<Discovery> {
         Vec::new()
     }
 

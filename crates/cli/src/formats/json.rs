@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use alnico_analyzer::ir::{NamedValue, Step};
+use alnico_analyzer::ir::{self, NamedValue, Step};
 use alnico_analyzer::{Answer, Listing, Remarks, RowKind, Sources, Span};
 use serde::{Serialize, Serializer};
 
@@ -26,6 +26,8 @@ struct Line<'a> {
     states: Option<usize>,
     count: usize,
     notes: Vec<Note<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    findings: Vec<Note<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     core: Option<Core<'a>>,
     millis: Millis,
@@ -37,6 +39,8 @@ struct Note<'a> {
     message: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     location: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instance: Option<Instance<'a>>,
 }
 
 #[derive(Serialize)]
@@ -95,7 +99,8 @@ struct Violated<'a> {
 /// `instances` are results of [`instance`], with commas between them.
 pub fn line(answer: &Answer, remarks: &Remarks, instances: &str, sources: &Sources) -> String {
     let millis = |time: Duration| (time.as_secs_f64() * 1e5).round() / 100.0;
-    let notes = remarks.notes.iter();
+    let runs: Vec<_> = remarks.findings.iter().map(|it| it.run.as_ref().map(|run| run.listing())).collect();
+    let findings = remarks.findings.iter().zip(&runs);
     let line = Line {
         index: answer.heading.index,
         name: &answer.heading.name,
@@ -106,9 +111,8 @@ pub fn line(answer: &Answer, remarks: &Remarks, instances: &str, sources: &Sourc
         expected: answer.is_expected(),
         states: answer.states,
         count: answer.count,
-        notes: notes
-            .map(|it| Note { code: it.code, message: &it.message, location: place(it.span, sources) })
-            .collect(),
+        notes: remarks.notes.iter().map(|it| note(it, None, sources)).collect(),
+        findings: findings.map(|(it, run)| note(&it.note, run.as_ref(), sources)).collect(),
         core: remarks.core.as_ref().map(|core| Core {
             minimal: core.is_minimal,
             members: core.members.iter().map(|&span| excerpt(span, sources)).collect(),
@@ -124,13 +128,22 @@ pub fn line(answer: &Answer, remarks: &Remarks, instances: &str, sources: &Sourc
 }
 
 pub fn instance(listing: &Listing, sources: &Sources) -> String {
+    to_json(&described(listing, sources))
+}
+
+fn note<'a>(note: &'a ir::Note, run: Option<&'a Listing>, sources: &'a Sources) -> Note<'a> {
+    let instance = run.map(|run| described(run, sources));
+    Note { code: note.code, message: &note.message, location: place(note.span, sources), instance }
+}
+
+fn described<'a>(listing: &'a Listing, sources: &'a Sources) -> Instance<'a> {
     let story = &listing.story;
     let values = |moment, of_witnesses| {
         let rows = listing.shown().filter(|row| (row.kind == RowKind::Witness) == of_witnesses);
         Values(rows.filter_map(|row| Some((row.name.as_str(), listing.named(row.at(moment)?)))).collect())
     };
     let moments = 0..story.moments.len();
-    to_json(&Instance {
+    Instance {
         states: moments.clone().map(|moment| values(moment, false)).collect(),
         loop_to: story.loop_to,
         witnesses: values(0, true),
@@ -142,7 +155,7 @@ pub fn instance(listing: &Listing, sources: &Sources) -> String {
             state: blame.moment,
             bindings: named(listing, &blame.bindings),
         }),
-    })
+    }
 }
 
 fn moves<'a>(listing: &'a Listing, steps: &'a [Step], sources: &Sources) -> Vec<Move<'a>> {

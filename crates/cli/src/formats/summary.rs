@@ -45,10 +45,13 @@ pub fn answer(answer: &Answer, sources: &Sources, palette: Palette) -> String {
 
 pub fn remarks(remarks: &Remarks, sources: &Sources, palette: Palette) -> String {
     let mut text = String::new();
-    for note in &remarks.notes {
+    let findings = remarks.findings.iter().map(|finding| ("finding", &finding.note, finding.run.as_ref()));
+    for (kind, note, run) in remarks.notes.iter().map(|note| ("note", note, None)).chain(findings) {
         let place = place(note.span, sources).map(|place| palette.paint(FAINT, format!(" ({place})")));
-        let label = palette.paint(DOUBTFUL, format!("note[{}]:", note.code));
+        let label = palette.paint(DOUBTFUL, format!("{kind}[{}]:", note.code));
         text += &format!("  {label} {}{}\n", note.message, place.unwrap_or_default());
+        let run = run.map(|run| super::text::instance(&run.listing(), sources, palette));
+        text.extend(run.iter().flat_map(|run| run.lines()).map(|line| format!("  {line}\n")));
     }
     text.extend(remarks.core.as_ref().map(|found| core(found, sources, palette)));
     text

@@ -1,0 +1,112 @@
+//! Dash+, which has one model for each method that its commands use.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use alnico_dash::{Method, Reply, System};
+use alnico_ir::{Command, CommandKind, Env, Model, Retelling, Type};
+use alnico_syntax::{Diagnostic, Loader, Sources, Span};
+
+use super::{Expression, Frontend, Lowered, electrum};
+use crate::{Control, Discovery, Finding, Heading, Instance, LoadOptions, Move, Options, Problem, Solver};
+
+struct Dash(Vec<Arc<DashCommand>>);
+
+struct DashCommand {
+    system: Arc<System>,
+    command: Command,
+    /// Whether it stands in for the commands that the model lacks.
+    is_default: bool,
+}
+
+pub(super) fn load(
+    paths: &[PathBuf],
+    options: &LoadOptions,
+    loader: &dyn Loader,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Box<dyn Frontend>> {
+    let method = Method::ALL.into_iter().find(|method| options.method.as_deref() == Some(method.name()));
+    if let (Some(name), None) = (&options.method, method) {
+        diagnostics.push(Diagnostic::error(Span::default(), format!("there is no method `{name}`")));
+        return None;
+    }
+    let design =
+        alnico_dash::load(paths, alnico_dash::Options { method, is_indexed: false }, loader, sources, diagnostics)?;
+    let own = |(system, command): (&Arc<System>, &Command)| {
+        Arc::new(DashCommand { system: Arc::clone(system), command: command.clone(), is_default: false })
+    };
+    let mut commands: Vec<_> = design.commands().map(own).collect();
+    if commands.is_empty() {
+        let system = Arc::new(design.systems[0].without_commands());
+        commands.push(Arc::new(DashCommand { command: system.checked.commands[0].clone(), system, is_default: true }));
+    }
+    Some(Box::new(Dash(commands)))
+}
+
+impl Frontend for Dash {
+    fn headings(&self) -> Vec<Heading> {
+        self.0.iter().enumerate().map(|(index, lowered)| Heading::of(index, &lowered.command)).collect()
+    }
+
+    fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {
+        let DashCommand { system, command, .. } = &*self.0[index];
+        if unbounded && system.method != Method::Electrum {
+            let message =
+                format!("the `{}` method has a fixed number of snapshots, so it cannot be unbounded", system.method);
+            return Err(Diagnostic::error(command.name.span, message)
+                .with_help("state the property with `always` or `eventually`"));
+        }
+        Ok(self.0[index].clone())
+    }
+}
+
+impl Lowered for DashCommand {
+    fn model(&self) -> &Model {
+        self.system.model()
+    }
+
+    fn command(&self) -> &Command {
+        &self.command
+    }
+
+    fn retell(&self, instance: &Instance) -> Option<Retelling> {
+        let mut evaluator = instance.problem().evaluator(instance.trace());
+        let mut story = self.system.retell(instance.trace(), &mut evaluator);
+        if self.command.kind == CommandKind::Check && self.system.method == Method::Electrum {
+            let blame = evaluator.blame(self.command.formula, &Env::default(), 0);
+            story.blame = Some(blame).filter(|blame| !blame.span.is_generated());
+        }
+        Some(story)
+    }
+
+    fn survey(&self, problem: &Arc<Problem>, options: &Options, control: &Control) -> Vec<Discovery> {
+        if !self.is_default {
+            return Vec::new();
+        }
+        let mut oracle = |model: &Model, command: &Command| {
+            let question = problem.variant(model.clone(), command.clone());
+            match question.and_then(|question| Solver::new(question, options.clone()).find(Move::Next, control)) {
+                Ok(Finding::Instance(instance)) => Reply::Found(instance.trace().clone()),
+                Ok(Finding::None) => Reply::Never,
+                Ok(Finding::NoneWithinBound(_)) => Reply::NotWithinBound,
+                Err(fault) => {
+                    tracing::debug!("a question of the survey has no answer: {fault}");
+                    Reply::Unknown
+                }
+            }
+        };
+        let found = self.system.survey(problem.command(), problem.sizes(), problem.semantics(), &mut oracle);
+        let run = |trace| Instance::new(Arc::clone(problem), trace);
+        found.into_iter().map(|found| Discovery { note: found.note, run: found.trace.map(run) }).collect()
+    }
+
+    fn expression(
+        &self,
+        text: &str,
+        names: &[(String, Type)],
+        sources: &mut Sources,
+    ) -> Result<Expression, Vec<Diagnostic>> {
+        electrum::expression(self.system.checked.clone(), text, names, sources)
+    }
+}

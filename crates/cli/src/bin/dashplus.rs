@@ -1,0 +1,5 @@
+//! Reads every file as Dash+.
+
+fn main() -> std::process::ExitCode {
+    alnico::main("dashplus", Some(alnico::Notation::Dash))
+}
