@@ -1,0 +1,48 @@
+//! Shows how the cost of a DynAlloy command grows with its loop bound.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::alnico::{Alnico, Question};
+
+/// A loop with several choices. Its runs are easy to find, so the time is that of building the problem.
+const MODEL: &str = "
+sig Job {}
+act pick[j: Job] { pre {} post { j' in Job } }
+act move[j: Job, from, to: set Job] { pre { j in from } post { from' = from - j and to' = to + j } }
+program work[idle, busy, done: set Job] var [j: Job] {
+  [idle = Job and no busy + done]?;
+  (pick[j]; (skip + move[j, idle, busy] + move[j, busy, done] + move[j, busy, idle] + (idle := idle + done; done := none)))*
+}
+";
+
+const REPEATS: usize = 5;
+
+#[derive(clap::Parser)]
+pub struct Options {
+    /// The bounds to try.
+    #[arg(default_values_t = [10, 30, 100, 300, 1000])]
+    bounds: Vec<u32>,
+    /// The binary to time [default: a release build].
+    #[arg(long)]
+    binary: Option<PathBuf>,
+}
+
+pub fn run(options: &Options) -> Result<bool> {
+    let alnico = Alnico::new(options.binary.as_deref(), true, 60.0)?;
+    let file = tempfile::Builder::new().suffix(".dals").tempfile()?;
+    let flags = ["--no-notes", "--jobs", "1"].map(str::to_owned).into();
+    let question = Question { files: vec![file.path().to_owned()], flags, ..Question::default() };
+    println!("| `lurs exactly` | Translation, ms | Per iteration, µs | Whole process, ms | Peak memory, MB |");
+    println!("| ---: | ---: | ---: | ---: | ---: |");
+    for &bound in &options.bounds {
+        std::fs::write(file.path(), format!("{MODEL}run work for 8 lurs exactly {bound}\n"))?;
+        let runs = (0..REPEATS).map(|_| alnico.solve(&question)).collect::<Result<Vec<_>>>()?;
+        let best = runs.iter().min_by_key(|run| run.elapsed).context("no run")?;
+        let translation = best.decided().with_context(|| best.complaint())?.millis.translate;
+        let (each, whole) = (translation * 1e3 / f64::from(bound), best.elapsed.as_secs_f64() * 1e3);
+        println!("| {bound} | {translation:.1} | {each:.0} | {whole:.1} | {:.1} |", best.peak_bytes as f64 / 1e6);
+    }
+    Ok(true)
+}
