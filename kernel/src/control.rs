@@ -62,6 +62,11 @@ impl Control {
         Control { turn: Some(Arc::new(turn)), ..self.clone() }
     }
 
+    /// The same control, whose progress nobody sees.
+    pub(crate) fn unwatched(self) -> Control {
+        Control { states: Arc::default(), ..self }
+    }
+
     pub(crate) fn report_states(&self, states: usize) {
         self.states.store(states as u32, Relaxed);
     }

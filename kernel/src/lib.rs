@@ -9,6 +9,7 @@
 mod bounded;
 mod circuit;
 mod control;
+mod decomposed;
 mod export;
 mod ground;
 pub mod limits;
@@ -16,6 +17,7 @@ mod logic;
 mod names;
 mod options;
 mod outcome;
+mod portfolio;
 mod prove;
 mod race;
 mod sat;

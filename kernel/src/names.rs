@@ -10,18 +10,29 @@ use crate::ground::Layout;
 pub struct Names {
     /// The tuple and the relation that an input is a cell of.
     cells: FxHashMap<Lit, (String, String)>,
+    /// The relations that have one value throughout, with that value.
+    constants: Vec<String>,
 }
 
 impl Names {
     pub fn new(model: &Model, circuit: &Circuit, layout: &Layout) -> Names {
         let atoms = atom_names(model, layout);
-        let sigs = layout.sigs.iter().skip(1).map(|(id, cells)| (model.sigs[id].name.text.clone(), cells));
+        let sigs = layout
+            .sigs
+            .iter()
+            .filter(|&(id, _)| model.sigs[id].kind != SigKind::Builtin)
+            .map(|(id, cells)| (model.sigs[id].name.text.clone(), cells));
         let fields = layout.fields.iter().map(|(id, cells)| (model.fields[id].name.text.clone(), cells));
         let witnesses = layout.witnesses.iter().map(|witness| {
             (witness.label.clone().unwrap_or_else(|| format!("${}", model.vars[witness.var].name)), &witness.cells)
         });
-        let mut cells = FxHashMap::default();
+        let (mut cells, mut constants) = (FxHashMap::default(), Vec::new());
         for (name, relation) in sigs.chain(fields).chain(witnesses) {
+            if !relation.cells.is_empty() && relation.lits().all(Lit::is_constant) {
+                let mut tuples =
+                    relation.cells.iter().map(|cell| relation.atoms(cell.0).map(|atom| &atoms[atom]).join("->"));
+                constants.push(format!("{name} = {}", tuples.join(" + ")));
+            }
             for &(tuple, cell) in &relation.cells {
                 // The cell of a `var` child is the atom's frozen place in it, and the parent's cell.
                 let place = circuit.operands(cell).iter().copied().find(|&part| circuit.is_frozen(part));
@@ -33,7 +44,11 @@ impl Names {
                 }
             }
         }
-        Names { cells }
+        Names { cells, constants }
+    }
+
+    pub fn configuration(&self) -> String {
+        self.constants.join(", ")
     }
 
     /// `A$0->B$1 in f` or `A$0->B$1 not in f`, unless the translation made the input up.

@@ -75,6 +75,14 @@ impl Levers {
     /// PDR widens each state that it must block to those that take the same step.
     pub(crate) const LIFTING: Levers = Levers(1 << 10);
 
+    /// A second search runs without symmetry breaking, which can hide the traces that are easy to find.
+    pub(crate) const RIVAL: Levers = Levers(1 << 11);
+    /// The static configurations are also solved one by one.
+    pub(crate) const DECOMPOSITION: Levers = Levers(1 << 12);
+
+    /// Liveness is also proved by counting rounds of fairness.
+    pub(crate) const ROUNDS: Levers = Levers(1 << 13);
+
     pub(crate) fn bits(self) -> u32 {
         self.0
     }

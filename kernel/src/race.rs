@@ -1,42 +1,65 @@
-//! Engines that run beside the bounded search. The first to settle the command stops the others.
+//! Engines that run beside the main search. The first to settle the command stops the others.
+//!
+//! With two cores or more the main search keeps one to itself, so the others can only help.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
 
-use crate::turns::Cores;
+use crate::turns::{Cores, Pace};
 use crate::{Control, Limit};
 
 const STACK_BYTES: usize = 16 << 20;
 
 pub struct Race<T> {
     cores: Arc<Cores>,
+    has_one_core: bool,
     control: Control,
     sender: Sender<std::thread::Result<T>>,
     receiver: Receiver<std::thread::Result<T>>,
 }
 
 impl<T: Send + 'static> Race<T> {
-    pub fn new(jobs: usize, control: &Control) -> Race<T> {
-        let (sender, receiver) = channel();
-        Race { cores: Cores::new(jobs), control: control.child(None), sender, receiver }
+    /// Also gives the control for the main search, which runs on the calling thread.
+    pub fn new(jobs: usize, weight: u32, control: &Control) -> (Race<T>, Control) {
+        let ((sender, receiver), has_one_core) = (channel(), jobs <= 1);
+        let race =
+            Race { cores: Cores::new(jobs.max(2) - 1), has_one_core, control: control.child(None), sender, receiver };
+        let main = if has_one_core {
+            race.control.taking_turns(race.cores.turn(Pace::Work(weight)))
+        } else {
+            race.control.clone()
+        };
+        (race, main)
     }
 
-    /// The control for an engine on the calling thread. It holds a core until it is dropped.
-    pub fn enter(&self) -> Control {
-        self.control.taking_turns(self.cores.take())
+    /// What the winner found, if it was not the main search.
+    pub fn finding(&self) -> Option<T> {
+        self.receiver.try_recv().ok().map(|finding| finding.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 
-    /// An engine that gives `None` leaves the race to the others.
+    /// Starts an engine once the race has lasted `delay`, since most commands are over in a moment. One that gives
+    /// `None` leaves the race to the others. One that can find traces needs [`Pace::Work`].
     pub fn spawn(
         &self,
         name: &'static str,
+        pace: Pace,
+        delay: Duration,
         engine: impl FnOnce(&Control) -> Result<Option<T>, Limit> + Send + 'static,
     ) {
         let (cores, race, sender) = (Arc::clone(&self.cores), self.control.clone(), self.sender.clone());
+        let (early_turn, weight) = match pace {
+            Pace::Work(weight) => (self.has_one_core.then(|| cores.turn(pace)), weight),
+            Pace::Time(weight) => (None, weight),
+        };
+        let start = Instant::now() + delay;
         let run = move || {
+            while early_turn.is_none() && race.check().is_ok() && Instant::now() < start {
+                std::thread::sleep(start.saturating_duration_since(Instant::now()).min(Duration::from_millis(50)));
+            }
             let _engine = tracing::debug_span!("engine", name).entered();
-            let control = race.taking_turns(cores.take());
+            let control = race.taking_turns(early_turn.unwrap_or_else(|| cores.turn(Pace::Time(weight)))).unwatched();
             let result = catch_unwind(AssertUnwindSafe(|| control.check().and_then(|()| engine(&control))));
             if let Some(finding) = result.map(|result| result.ok().flatten()).transpose() {
                 tracing::debug!("settled");
@@ -48,11 +71,6 @@ impl<T: Send + 'static> Race<T> {
         if let Err(error) = std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(run) {
             tracing::warn!("no thread for {name}: {error}");
         }
-    }
-
-    /// What the winner found, if the race was won by a spawned engine.
-    pub fn finding(&self) -> Option<T> {
-        self.receiver.try_recv().ok().map(|finding| finding.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 }
 

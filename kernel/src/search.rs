@@ -3,18 +3,14 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use alnico_ir::{Command, CommandError, Model, Sizes, Span, Steps, Time, Trace};
-use itertools::Itertools;
+use alnico_ir::{Command, CommandError, Model, Sizes, Span, Time, Trace};
 
 use crate::bounded::BoundedSearch;
-use crate::circuit::Lit;
 use crate::export::export;
-use crate::ground::Problem;
-use crate::names::Names;
-use crate::prove::{Liveness, Proof, prove};
-use crate::race::Race;
+use crate::portfolio::{self, Abstraction, Finding};
+use crate::prove::{Proof, summarise};
 use crate::sat::{Sat, Tuning};
-use crate::system::{Goal, System};
+use crate::system::System;
 use crate::{Control, ExportError, Format, Levers, Limit, Options, Outcome, ProofSummary, Statistics};
 
 /// Without a bound on the length, how much longer than the longest trace so far another may be.
@@ -46,8 +42,12 @@ pub struct Search {
     options: Options,
     is_static: bool,
     bounded: Option<BoundedSearch>,
-    proof: Option<Proof>,
-    abstraction: Option<Arc<(Model, Command, Sizes)>>,
+    longest_found: Option<usize>,
+    /// A trace from another engine, which the bounded search has yet to hear of.
+    unadopted: Option<Trace>,
+    /// One for each case that the command was split into.
+    proofs: Vec<Proof>,
+    abstraction: Option<Abstraction>,
     statistics: Statistics,
 }
 
@@ -65,15 +65,7 @@ impl Search {
             ..options.clone()
         };
         let started = Instant::now();
-        let problem = Problem::new(model, command, sizes, options, control)?;
-        let lengths = |steps| if options.unbounded { Steps { min: 1, max: None } } else { steps };
-        let goal = match command.time {
-            Time::Static => Goal::Path(1),
-            Time::Path { snapshots, .. } => Goal::Path(problem.layout.sigs[snapshots].cells.len().max(1)),
-            Time::Lasso(steps) => Goal::Lasso(lengths(steps)),
-            Time::Run { steps, .. } => Goal::Reach(problem.end, lengths(steps)),
-        };
-        let system = Arc::new(System::new(problem, goal, options.levers));
+        let system = Arc::new(System::translate(model, command, sizes, options, control)?);
         tracing::debug!(gates = system.circuit.len(), latches = system.latches.len(), elapsed = ?started.elapsed(), "translated");
         let statistics = Statistics { translating: started.elapsed(), ..Statistics::default() };
         Ok(Search {
@@ -81,7 +73,9 @@ impl Search {
             options: options.clone(),
             is_static: command.time == Time::Static,
             bounded: None,
-            proof: None,
+            longest_found: None,
+            unadopted: None,
+            proofs: Vec::new(),
             abstraction: None,
             statistics,
         })
@@ -95,65 +89,55 @@ impl Search {
 
     /// Whether a prover settled the command.
     pub fn is_proved(&self) -> bool {
-        self.proof.is_some()
+        !self.proofs.is_empty()
     }
 
     /// The first call should be [`Move::Next`].
     pub fn find(&mut self, wanted: Move, control: &Control) -> Outcome {
-        let started = Instant::now();
-        let outcome = self.try_find(wanted, control).unwrap_or_else(Outcome::Stopped);
+        let (started, bound) = (Instant::now(), self.system.goal.lengths().1);
+        // Without a bound, the search for another trace would have no end.
+        let longest = bound.or(self.longest_found.map(|found| found + FURTHER_STATES));
+        let answer = match self.longest_found {
+            _ if self.is_proved() => Ok(None),
+            None if matches!(wanted, Move::Next) => self.race(control),
+            _ => self.search(wanted, longest, control),
+        };
         self.statistics.solving += started.elapsed();
-        outcome
-    }
-
-    fn try_find(&mut self, wanted: Move, control: &Control) -> Result<Outcome, Limit> {
-        if self.proof.is_some() {
-            return Ok(Outcome::None);
-        }
-        let race = Race::new(self.options.jobs, control);
-        let own_control = race.enter();
-        let mut longest = self.system.goal.lengths().1;
-        match self.bounded.as_ref().and_then(BoundedSearch::longest_found) {
-            None => self.start_provers(&race),
-            // There is no end to the search for other traces, unless one is set.
-            Some(found) => longest = longest.or(Some(found + FURTHER_STATES)),
-        }
-        let answer = self.search(wanted, longest, &own_control);
-        self.proof = if answer.is_err() { race.finding() } else { None };
-        if self.proof.is_some() {
-            return Ok(Outcome::None);
-        }
-        Ok(match (answer?, longest) {
-            (Some(mut trace), _) => {
+        match (answer, longest) {
+            (Err(limit), _) => Outcome::Stopped(limit),
+            (Ok(Some(mut trace)), _) => {
+                self.longest_found = self.longest_found.max(Some(trace.states.len()));
                 trace.loop_to = trace.loop_to.or(self.is_static.then_some(0));
                 Outcome::Found(trace)
             }
-            (None, Some(steps)) if !self.is_static => Outcome::NoneWithin { steps: steps as u32 },
-            (None, _) => Outcome::None,
-        })
+            (Ok(None), Some(steps)) if !self.is_static && !self.is_proved() => {
+                Outcome::NoneWithin { steps: steps as u32 }
+            }
+            (Ok(None), _) => Outcome::None,
+        }
     }
 
-    fn start_provers(&self, race: &Race<Proof>) {
-        let is_wanted = self.system.goal.lengths().1.is_none()
-            || self.options.levers.has(Levers::PROOFS) && self.options.solver.is_none();
-        if is_wanted && !matches!(self.system.goal, Goal::Path(_)) {
-            let (system, symmetry) = (Arc::clone(&self.system), self.options.symmetry);
-            let liveness = if crate::knob("L2S", 0) == 1 { Liveness::Loops } else { Liveness::Rounds };
-            race.spawn("prover", move |control| prove(&system, symmetry, liveness, control));
-        } else if let Some(abstraction) = self.abstraction.clone().filter(|_| is_wanted) {
-            let options = self.options.clone();
-            race.spawn("prover", move |control| {
-                let (model, command, sizes) = &*abstraction;
-                let Ok(search) = Search::new(model, command, sizes, &options, control) else { return Ok(None) };
-                prove(&search.system, options.symmetry, Liveness::Rounds, control)
-            });
-        }
+    /// The first trace, from whichever engine is quickest.
+    fn race(&mut self, control: &Control) -> Result<Option<Trace>, Limit> {
+        let (race, main_control) = portfolio::start(&self.system, self.abstraction.clone(), &self.options, control);
+        self.search(Move::Next, self.system.goal.lengths().1, &main_control).or_else(|limit| {
+            match race.finding().ok_or(limit)? {
+                Finding::Trace(trace) => Ok(Some(self.unadopted.insert(trace).clone())),
+                Finding::NoneWithinBound => Ok(None),
+                Finding::Proved(proofs) => {
+                    self.proofs = proofs;
+                    Ok(None)
+                }
+            }
+        })
     }
 
     fn search(&mut self, wanted: Move, longest: Option<usize>, control: &Control) -> Result<Option<Trace>, Limit> {
         while crate::knob("NOBMC", 0) == 1 {
             control.check()?;
-            std::thread::sleep(std::time::Duration::from_millis(1));
+            if self.options.jobs > 1 {
+                std::thread::sleep(std::time::Duration::from_millis(1));
+            }
         }
         let bounded = match &mut self.bounded {
             Some(bounded) => bounded,
@@ -163,22 +147,15 @@ impl Search {
                 empty.insert(BoundedSearch::new(Arc::clone(&self.system), sat, &self.options, control)?)
             }
         };
+        self.unadopted.take().iter().for_each(|trace| bounded.adopt(trace));
         let mut query = bounded.pose(wanted, control)?;
         bounded.answer(&mut query, longest, control)
     }
 
     /// How it was proved that there is no trace of any length, if it was.
     pub fn proof(&self, model: &Model) -> Option<ProofSummary> {
-        let Proof { certificate, needs_liveness } = self.proof.as_ref()?;
-        let system = &certificate.safety.system;
         let model = self.abstraction.as_ref().map_or(model, |abstraction| &abstraction.0);
-        let names = Names::new(model, &system.circuit, &system.layout);
-        let clause = |cube: &Vec<Lit>| cube.iter().map(|&lit| names.of_any(!lit)).join(" or ");
-        Some(ProofSummary {
-            lemmas: certificate.unreachable.iter().map(clause).sorted().collect(),
-            depth: certificate.depth,
-            needs_liveness: *needs_liveness,
-        })
+        self.is_proved().then(|| summarise(&self.proofs, model))
     }
 
     pub fn export(&self, model: &Model, format: Format, control: &Control) -> Result<Vec<u8>, ExportError> {

@@ -15,6 +15,7 @@ use crate::unrolling::Unrolling;
 
 /// The exchange of two neighbouring atoms, as the pairs of cells that trade places, the earlier first.
 pub struct Swap {
+    pub first: Atom,
     pub frozen: Vec<(Lit, Lit)>,
     pub changing: Vec<(Lit, Lit)>,
 }
@@ -24,10 +25,10 @@ pub fn swaps(system: &System, limit: usize) -> Vec<Vec<Swap>> {
     let layout = &system.layout;
     let mut swap_at: Vec<Option<Swap>> = layout.universe.ids().map(|_| None).collect();
     for first in layout.classes.iter().flat_map(|class| class.start..class.end - 1) {
-        swap_at[first as usize] = Some(Swap { frozen: Vec::new(), changing: Vec::new() });
+        swap_at[first as usize] = Some(Swap { first: Atom(first), frozen: Vec::new(), changing: Vec::new() });
     }
-    let skolems = layout.witnesses.iter().filter(|witness| witness.label.is_some()).map(|witness| &witness.cells);
-    let relations: Vec<&Matrix> = layout.sigs.values().skip(1).chain(skolems).chain(layout.fields.values()).collect();
+    let relations: Vec<&Matrix> =
+        layout.sigs.values().skip(1).chain(layout.skolems()).chain(layout.fields.values()).collect();
     for relation in relations.into_iter().sorted_by_key(|relation| relation.arity) {
         let is_frozen = relation.lits().all(|cell| system.circuit.is_frozen(cell));
         for &(tuple, cell) in &relation.cells {
@@ -35,12 +36,7 @@ pub fn swaps(system: &System, limit: usize) -> Vec<Vec<Swap>> {
             for first in firsts.sorted_unstable().dedup() {
                 let Some(Some(swap)) = swap_at.get_mut(first as usize) else { continue };
                 let pairs = if is_frozen { &mut swap.frozen } else { &mut swap.changing };
-                let exchange = |atom: Atom| match atom.0.wrapping_sub(first) {
-                    0 => Atom(first + 1),
-                    1 => Atom(first),
-                    _ => atom,
-                };
-                let image = relation.pack(relation.atoms(tuple).map(exchange));
+                let image = relation.pack(relation.atoms(tuple).map(|atom| exchanged(Atom(first), atom)));
                 if pairs.len() < limit && image > tuple && relation.get(image) != cell {
                     pairs.push((cell, relation.get(image)));
                 }
@@ -50,6 +46,15 @@ pub fn swaps(system: &System, limit: usize) -> Vec<Vec<Swap>> {
     let of_class =
         |class: &std::ops::Range<u32>| class.clone().filter_map(|first| swap_at[first as usize].take()).collect();
     layout.classes.iter().map(of_class).collect()
+}
+
+/// The image of `atom` when `first` trades places with the atom after it.
+pub fn exchanged(first: Atom, atom: Atom) -> Atom {
+    match atom.0.wrapping_sub(first.0) {
+        0 => Atom(first.0 + 1),
+        1 => first,
+        _ => atom,
+    }
 }
 
 pub struct SymmetryBreaker {

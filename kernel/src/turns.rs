@@ -3,16 +3,15 @@
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// A turn is this share of the race so far, so that short races switch quickly and long ones keep their caches.
-const TURNS_PER_RACE: u32 = 16;
-const SHORTEST_TURN: Duration = Duration::from_millis(2);
-const LONGEST_TURN: Duration = Duration::from_millis(100);
+/// A turn is about this share of the work so far, so that short races switch quickly and long ones keep their caches.
+const TURNS_PER_RACE: u32 = 8;
+const TURN_TIME: std::ops::RangeInclusive<Duration> = Duration::from_millis(1)..=Duration::from_millis(100);
+const TURN_CHECKS: std::ops::RangeInclusive<u32> = 100..=5000;
 
 #[derive(Debug)]
 pub struct Cores {
     queue: Mutex<Queue>,
     changed: Condvar,
-    started: Instant,
 }
 
 /// The tickets below `admitted` may run.
@@ -20,13 +19,35 @@ pub struct Cores {
 struct Queue {
     issued: usize,
     admitted: usize,
+    /// How long the last turn at [`Pace::Work`] took for each unit of its weight.
+    work_time: Option<Duration>,
+    started: Instant,
 }
 
-/// One engine's claim on a core. Dropping it frees the core.
+/// What ends a turn. The number is the engine's weight.
+#[derive(Clone, Copy, Debug)]
+pub enum Pace {
+    Time(u32),
+    /// A count of checks. On one core, such engines interleave in the same way on every run.
+    Work(u32),
+}
+
+/// One engine's claim on a core. It must wait for its first turn, and dropping it frees the core.
 #[derive(Debug)]
 pub struct Turn {
     cores: Arc<Cores>,
-    ends: Mutex<Instant>,
+    pace: Pace,
+    progress: Mutex<Progress>,
+}
+
+#[derive(Debug)]
+struct Progress {
+    /// The ticket that it waits with.
+    waiting: Option<usize>,
+    began: Instant,
+    length: Duration,
+    checks: u32,
+    checks_at_end: u32,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -35,43 +56,64 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Cores {
     pub fn new(count: usize) -> Arc<Cores> {
-        let queue = Mutex::new(Queue { issued: 0, admitted: count.max(1) });
-        Arc::new(Cores { queue, changed: Condvar::new(), started: Instant::now() })
+        let queue = Mutex::new(Queue { issued: 0, admitted: count, work_time: None, started: Instant::now() });
+        Arc::new(Cores { queue, changed: Condvar::new() })
     }
 
-    /// Waits for a core.
-    pub fn take(self: &Arc<Cores>) -> Turn {
-        Turn { cores: Arc::clone(self), ends: Mutex::new(self.wait()) }
+    /// Joins the queue.
+    pub fn turn(self: &Arc<Cores>, pace: Pace) -> Turn {
+        let waiting = Some(lock(&self.queue).ticket());
+        let progress = Progress { waiting, began: Instant::now(), length: Duration::ZERO, checks: 0, checks_at_end: 0 };
+        Turn { cores: Arc::clone(self), pace, progress: Mutex::new(progress) }
     }
+}
 
-    /// Gives when the turn ends.
-    fn wait(&self) -> Instant {
-        let mut queue = lock(&self.queue);
-        let ticket = queue.issued;
-        queue.issued += 1;
-        drop(self.changed.wait_while(queue, |queue| ticket >= queue.admitted));
-        Instant::now() + (self.started.elapsed() / TURNS_PER_RACE).clamp(SHORTEST_TURN, LONGEST_TURN)
-    }
-
-    fn release(&self) {
-        lock(&self.queue).admitted += 1;
-        self.changed.notify_all();
+impl Queue {
+    fn ticket(&mut self) -> usize {
+        self.issued += 1;
+        self.issued - 1
     }
 }
 
 impl Turn {
-    /// Goes to the back of the queue if this turn is over.
+    /// Returns once this engine may run, going to the back of the queue if its turn is over.
     pub fn share(&self) {
-        let mut ends = lock(&self.ends);
-        if Instant::now() >= *ends {
-            self.cores.release();
-            *ends = self.cores.wait();
+        let mut progress = lock(&self.progress);
+        progress.checks = progress.checks.saturating_add(1);
+        let (is_over, weight) = match self.pace {
+            Pace::Time(weight) => (progress.began.elapsed() >= progress.length, weight),
+            Pace::Work(weight) => (progress.checks >= progress.checks_at_end, weight),
+        };
+        if !is_over {
+            return;
         }
+        let mut queue = lock(&self.cores.queue);
+        let ticket = progress.waiting.take().unwrap_or_else(|| {
+            if let Pace::Work(_) = self.pace {
+                queue.work_time = Some(progress.began.elapsed() / weight);
+            }
+            queue.admitted += 1;
+            self.cores.changed.notify_all();
+            queue.ticket()
+        });
+        let queue = self
+            .cores
+            .changed
+            .wait_while(queue, |queue| ticket >= queue.admitted)
+            .unwrap_or_else(PoisonError::into_inner);
+        let time = queue
+            .work_time
+            .unwrap_or((queue.started.elapsed() / TURNS_PER_RACE).clamp(*TURN_TIME.start(), *TURN_TIME.end()));
+        let checks = (progress.checks / weight / TURNS_PER_RACE).clamp(*TURN_CHECKS.start(), *TURN_CHECKS.end());
+        progress.checks = progress.checks.min(u32::MAX / 2);
+        (progress.began, progress.length, progress.checks_at_end) =
+            (Instant::now(), time * weight, progress.checks + checks * weight);
     }
 }
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        self.cores.release();
+        lock(&self.cores.queue).admitted += 1;
+        self.cores.changed.notify_all();
     }
 }

@@ -1,6 +1,7 @@
 //! The search for a shortest trace, and then for others.
 
 mod encoding;
+mod leader;
 mod shard;
 mod solution;
 
@@ -10,9 +11,11 @@ use alnico_ir::Trace;
 use rustc_hash::FxHashMap;
 
 pub use self::encoding::Encoding;
-use self::solution::{Cells, Solution};
+pub use self::leader::leader;
+pub use self::solution::Cells;
+use self::solution::Solution;
 use crate::circuit::{Lit, Time};
-use crate::sat::{Sat, SatLit};
+use crate::sat::{Sat, SatLit, Tuning};
 use crate::system::{Goal, System};
 use crate::{Control, Levers, Limit, Move, Options, knob};
 
@@ -20,7 +23,6 @@ pub struct BoundedSearch {
     pub encoding: Encoding,
     cells: Cells,
     found: Vec<Solution>,
-    longest_found: usize,
     /// For each length, how many of `found` are ruled out at it.
     blocked: FxHashMap<usize, usize>,
     /// No trace at all has fewer states.
@@ -50,7 +52,6 @@ impl BoundedSearch {
             encoding,
             cells,
             found: Vec::new(),
-            longest_found: 0,
             blocked: FxHashMap::default(),
             shortest_possible: shortest,
             shortest_left: shortest,
@@ -58,8 +59,18 @@ impl BoundedSearch {
         })
     }
 
-    pub fn longest_found(&self) -> Option<usize> {
-        self.found.last().map(|_| self.longest_found)
+    /// Counts a shortest trace that another engine gave as found.
+    pub fn adopt(&mut self, trace: &Trace) {
+        self.found.push(Solution::of_trace(&self.encoding.unrolling.system, trace));
+        (self.shortest_left, self.has_reached_milestone) = (trace.states.len(), true);
+    }
+
+    /// A shortest trace of a fresh search.
+    pub fn first(system: Arc<System>, options: &Options, control: &Control) -> Result<Option<Trace>, Limit> {
+        let longest = system.goal.lengths().1;
+        let mut search = BoundedSearch::new(system, Sat::new(Tuning::Search), options, control)?;
+        let mut query = search.pose(Move::Next, control)?;
+        search.answer(&mut query, longest, control)
     }
 
     pub fn pose(&mut self, wanted: Move, control: &Control) -> Result<Query, Limit> {
@@ -145,7 +156,6 @@ impl BoundedSearch {
             self.shortest_left = query.low;
         }
         Ok(query.best.take().map(|(solution, trace)| {
-            self.longest_found = self.longest_found.max(solution.states.len());
             self.found.push(solution);
             trace
         }))

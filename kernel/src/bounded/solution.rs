@@ -31,8 +31,7 @@ impl Cells {
         let open = |relation: &Matrix| relation.lits().filter(|lit| !lit.is_constant()).collect::<Vec<_>>();
         let (configuration, changing) =
             system.layout.relations().flat_map(open).partition(|&cell| system.circuit.is_frozen(cell));
-        let shown = system.layout.witnesses.iter().filter(|witness| witness.label.is_some());
-        Cells { configuration, changing, skolems: shown.flat_map(|witness| open(&witness.cells)).collect() }
+        Cells { configuration, changing, skolems: system.layout.skolems().flat_map(open).collect() }
     }
 }
 
@@ -52,20 +51,23 @@ impl Solution {
         }
     }
 
-    /// The same for a trace that was decoded earlier, less its skolems.
+    /// The same for a trace that was decoded earlier.
     pub fn of_trace(system: &System, trace: &Trace) -> Solution {
-        let signed = |state: &State, frozen: bool| {
-            let relations = system.layout.relations().zip(state.sigs.values().skip(1).chain(state.fields.values()));
-            let cells = relations.flat_map(|(relation, value)| {
-                let tuples: Vec<_> = value.tuples().map(|tuple| relation.pack(tuple.iter().copied())).collect();
-                relation.cells.iter().map(move |&(tuple, cell)| cell.negated_if(tuples.binary_search(&tuple).is_err()))
-            });
-            cells.filter(|&cell| !cell.is_constant() && system.circuit.is_frozen(cell) == frozen).collect()
+        let signed = |(relation, value): (&Matrix, &TupleSet)| {
+            let tuples: Vec<_> = value.tuples().map(|tuple| relation.pack(tuple.iter().copied())).collect();
+            let open = relation.cells.iter().filter(|cell| !cell.1.is_constant());
+            open.map(|&(tuple, cell)| cell.negated_if(tuples.binary_search(&tuple).is_err())).collect::<Vec<_>>()
         };
+        let of_state = |state: &State, frozen: bool| {
+            let values = state.sigs.values().skip(1).chain(state.fields.values());
+            let cells = system.layout.relations().zip(values).flat_map(signed);
+            cells.filter(|&cell| system.circuit.is_frozen(cell) == frozen).collect()
+        };
+        let shown = trace.witnesses.iter().filter(|witness| witness.label.is_some()).map(|witness| &witness.value);
         Solution {
-            configuration: signed(&trace.states[0], true),
-            skolems: Vec::new(),
-            states: trace.states.iter().map(|state| signed(state, false)).collect(),
+            configuration: of_state(&trace.states[0], true),
+            skolems: system.layout.skolems().zip(shown).flat_map(signed).collect(),
+            states: trace.states.iter().map(|state| of_state(state, false)).collect(),
             loop_to: trace.loop_to,
         }
     }

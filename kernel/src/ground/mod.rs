@@ -63,6 +63,11 @@ impl Layout {
         self.witnesses.iter_mut().for_each(|witness| apply(&mut witness.cells));
     }
 
+    /// The cells of the skolems that are part of an instance.
+    pub fn skolems(&self) -> impl Iterator<Item = &Matrix> {
+        self.witnesses.iter().filter(|witness| witness.label.is_some()).map(|witness| &witness.cells)
+    }
+
     /// The cells of the signatures after `univ`, which only repeats theirs, and then of the fields.
     pub fn relations(&self) -> impl Iterator<Item = &Matrix> {
         self.sigs.values().skip(1).chain(self.fields.values())

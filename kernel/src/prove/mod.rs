@@ -9,11 +9,15 @@ mod safety;
 
 use std::sync::Arc;
 
+use alnico_ir::Model;
+use itertools::Itertools;
+
 pub use self::certificate::Certificate;
 use self::pdr::{Answer, Pdr};
 pub use self::safety::Safety;
+use crate::names::Names;
 use crate::system::{Goal, System};
-use crate::{Control, Limit, knob};
+use crate::{Control, Limit, ProofSummary, knob};
 
 /// A checked certificate.
 #[derive(Clone)]
@@ -50,14 +54,36 @@ pub fn prove(
     Ok(certificate.map(|certificate| Proof { certificate, needs_liveness: direct.is_some() }))
 }
 
+pub fn summarise(proofs: &[Proof], model: &Model) -> ProofSummary {
+    let mut lemmas = Vec::new();
+    for (case, Proof { certificate, .. }) in (1..).zip(proofs) {
+        let system = &certificate.safety.system;
+        let names = Names::new(model, &system.circuit, &system.layout);
+        let clauses =
+            certificate.unreachable.iter().map(|cube| cube.iter().map(|&lit| names.of_any(!lit)).join(" or "));
+        match proofs.len() {
+            1 => lemmas.extend(clauses.sorted()),
+            cases => {
+                lemmas.push(format!("-- configuration {case} of {cases}: {}", names.configuration()));
+                lemmas.extend(clauses.sorted());
+            }
+        }
+    }
+    ProofSummary {
+        lemmas,
+        depth: proofs.iter().map(|proof| proof.certificate.depth).max().unwrap_or(0),
+        needs_liveness: proofs.iter().any(|proof| proof.needs_liveness),
+    }
+}
+
 fn decide(safety: &Safety, control: &Control) -> Result<Option<Certificate>, Limit> {
     if let Some(certificate) = induction::by_induction(safety, control)? {
         // Only its base case can fail, and then the bad step happens.
         return Ok(certificate.is_valid(control)?.then_some(certificate));
     }
-    match Pdr::new(safety, control)?.run(safety.bad, |_| true)? {
-        Some(Answer::Safe(certificate)) => checked(certificate, control).map(Some),
-        _ => Ok(None),
+    match Pdr::new(safety, control)?.run(safety.bad)? {
+        Answer::Safe(certificate) => checked(certificate, control).map(Some),
+        Answer::Unsafe => Ok(None),
     }
 }
 
@@ -68,7 +94,7 @@ fn count_rounds(system: &System, symmetry: u32, control: &Control) -> Result<Cer
         let questions = Safety::fair_rounds(system, (refuted * 4).max(12), symmetry);
         let mut pdr = Pdr::new(&questions[questions.len() - 1], control)?;
         for question in &questions[refuted..] {
-            if let Some(Answer::Safe(certificate)) = pdr.run(question.bad, |_| true)? {
+            if let Answer::Safe(certificate) = pdr.run(question.bad)? {
                 return checked(certificate, control);
             }
             refuted += 1;

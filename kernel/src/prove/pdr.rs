@@ -54,10 +54,10 @@ impl<'a> Pdr<'a> {
     }
 
     /// Answers for a bad step of the same system. The lemmas from earlier questions still hold.
-    pub fn run(&mut self, bad: Lit, mut on_safe_within: impl FnMut(usize) -> bool) -> Result<Option<Answer>, Limit> {
+    pub fn run(&mut self, bad: Lit) -> Result<Answer, Limit> {
         self.frames.safety.bad = bad;
         if self.frames.can_be_bad(0)? {
-            return Ok(Some(Answer::Unsafe));
+            return Ok(Answer::Unsafe);
         }
         if self.frames.top() == 0 {
             self.frames.add_frame();
@@ -67,7 +67,7 @@ impl<'a> Pdr<'a> {
             while self.frames.can_be_bad(top)? {
                 let cube = self.predecessor(None);
                 if !self.block(cube)? && self.lifter.take().is_none() {
-                    return Ok(Some(Answer::Unsafe));
+                    return Ok(Answer::Unsafe);
                 }
             }
             self.frames.add_frame();
@@ -76,14 +76,7 @@ impl<'a> Pdr<'a> {
             tracing::debug!(?sizes, queries = self.frames.queries, lifts = self.lifter.is_some(), "frames");
             if let Some(level) = fixed_point {
                 let unreachable = self.frames.blocked[level..].concat();
-                return Ok(Some(Answer::Safe(Certificate {
-                    safety: self.frames.safety.clone(),
-                    unreachable,
-                    depth: 0,
-                })));
-            }
-            if !on_safe_within(top + 1) {
-                return Ok(None);
+                return Ok(Answer::Safe(Certificate { safety: self.frames.safety.clone(), unreachable, depth: 0 }));
             }
         }
     }

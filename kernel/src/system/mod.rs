@@ -6,13 +6,13 @@
 mod substitution;
 mod tableau;
 
-use alnico_ir::{Span, Steps};
+use alnico_ir::{Command, Model, Sizes, Span, Steps, Time};
 
 use self::substitution::Substitution;
 use self::tableau::Tableau;
-use crate::circuit::{Circuit, Gate, Lit};
-use crate::ground::{Layout, Problem};
-use crate::{Levers, knob};
+use crate::circuit::{Circuit, Gate, Lit, Lits};
+use crate::ground::{Layout, Matrix, Problem};
+use crate::{Control, Failure, Levers, Options, knob};
 
 #[derive(Clone)]
 pub struct System {
@@ -81,7 +81,25 @@ impl Constraints {
 }
 
 impl System {
-    pub fn new(problem: Problem, goal: Goal, levers: Levers) -> System {
+    pub fn translate(
+        model: &Model,
+        command: &Command,
+        sizes: &Sizes,
+        options: &Options,
+        control: &Control,
+    ) -> Result<System, Failure> {
+        let problem = Problem::new(model, command, sizes, options, control)?;
+        let lengths = |steps| if options.unbounded { Steps { min: 1, max: None } } else { steps };
+        let goal = match command.time {
+            Time::Static => Goal::Path(1),
+            Time::Path { snapshots, .. } => Goal::Path(problem.layout.sigs[snapshots].cells.len().max(1)),
+            Time::Lasso(steps) => Goal::Lasso(lengths(steps)),
+            Time::Run { steps, .. } => Goal::Reach(problem.end, lengths(steps)),
+        };
+        Ok(System::new(problem, goal, options.levers))
+    }
+
+    fn new(problem: Problem, goal: Goal, levers: Levers) -> System {
         let Problem { mut circuit, initial, invariant, step, units, layout, overflows, .. } = problem;
         let mut tableau = Tableau::new(&mut circuit);
         initial.iter().for_each(|&formula| tableau.require(Lit::TRUE, formula));
@@ -116,9 +134,32 @@ impl System {
                 break;
             }
             let mut substitution = Substitution::fixing(&self.circuit, units.drain(..));
-            self.rewrite(&mut substitution);
+            self.map(|circuit, lit| substitution.apply(circuit, lit));
         }
         self.refresh();
+    }
+
+    /// The same system in a circuit that holds nothing else.
+    pub fn compacted(mut self) -> System {
+        let old = std::mem::take(&mut self.circuit);
+        let cells = self.layout.sigs.values().chain(self.layout.fields.values());
+        let cells = cells.chain(self.layout.witnesses.iter().map(|witness| &witness.cells)).flat_map(Matrix::lits);
+        let is_read = old.cone(self.roots().chain(cells));
+        let mut images = vec![Lit::TRUE; old.len()];
+        let old_laps = std::mem::take(&mut self.laps);
+        self.laps.extend(old_laps.first());
+        for gate in (1..old.len()).filter(|&gate| is_read[gate]).map(Lit::of_gate) {
+            let operands: Lits =
+                old.operands(gate).iter().map(|&lit| images[lit.gate()].negated_if(lit.is_negated())).collect();
+            images[gate.gate()] = match old.gate(gate) {
+                Gate::Input => self.circuit.input(!old.is_frozen(gate)),
+                kind => self.circuit.rebuild(kind, &operands),
+            };
+            old_laps.get(gate.gate()).into_iter().for_each(|&lap| self.laps.resize(self.circuit.len(), lap));
+        }
+        self.map(|_, lit| images[lit.gate()].negated_if(lit.is_negated()));
+        self.refresh();
+        self
     }
 
     /// Drops the goal, for an engine that has folded it into the constraints and `question`.
@@ -130,8 +171,8 @@ impl System {
         self.refresh();
     }
 
-    fn rewrite(&mut self, substitution: &mut Substitution) {
-        let mut apply = |lit| substitution.apply(&mut self.circuit, lit);
+    fn map(&mut self, mut map: impl FnMut(&mut Circuit, Lit) -> Lit) {
+        let mut apply = |lit| map(&mut self.circuit, lit);
         self.constraints.map(&mut apply);
         self.layout.map(&mut apply);
         if let Goal::Reach(end, _) = &mut self.goal {
