@@ -106,7 +106,7 @@ impl Loosener<'_> {
             let message = format!("this bound depends on itself, or on over {MAX_DEPENDENCY_DEPTH} others in a chain");
             self.report.diagnostics.push(Diagnostic::error(bound.span, message));
         }
-        self.chart.for_all_copies(*variable, Multiplicity::Set, bound)
+        make::tuples(self.chart.completed(*variable, &[]).into_iter().rev(), bound)
     }
 
     fn loosen(&mut self, expr: &mut Expr, variable: NodeId) {
