@@ -49,12 +49,14 @@ pub struct Answer {
     pub count: u64,
     #[serde(default)]
     pub notes: Vec<Note>,
-#[serde(default)]
-pub millis: Millis,
+    #[serde(default)]
+    pub millis: Millis,
 }
 
 #[derive(Debug, Default, Deserialize)]
-pub struct Millis { pub translate: f64 }
+pub struct Millis {
+    pub translate: f64,
+}
 
 #[derive(Debug, Deserialize)]
 pub struct Note {

@@ -21,8 +21,8 @@ enum Task {
     Conform(conform::Options),
     /// Time a list of commands, side by side with Alloy.
     Bench(bench::Options),
-/// Time one DynAlloy loop at growing bounds.
-Lurs(lurs::Options),
+    /// Time one DynAlloy loop at growing bounds.
+    Lurs(lurs::Options),
 }
 
 fn main() -> Result<ExitCode> {
@@ -30,7 +30,7 @@ fn main() -> Result<ExitCode> {
         Task::Ci { folders } => ci(&folders)?,
         Task::Conform(options) => conform::run(&options)?,
         Task::Bench(options) => bench::run(&options)?,
-Task::Lurs(options) => lurs::run(&options)?,
+        Task::Lurs(options) => lurs::run(&options)?,
     };
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

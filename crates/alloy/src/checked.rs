@@ -62,7 +62,7 @@ pub fn load<Tree, Loaded>(
         }
     });
     let loaded = loaded.filter(|_| purpose == Purpose::Editing || !has_error(&found));
-    diagnostics.append(&mut found);
+    diagnostics.append(&mut alnico_syntax::abridged(found));
     loaded
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use alnico_ir::{Arena, Decl, FieldId, FunctionId, Model, ModuleId, SigId, Span, Term, TermId, Type, VarId, Variable};
 use alnico_syntax::{Diagnostic, Dialect, Sources, ast};
 
-use crate::expr::{Node, Rc};
+use crate::expr::{MAX_WORK, Node, Rc};
 use crate::index::Index;
 use crate::names::Names;
 use crate::types::{Hierarchy, Ty};
@@ -44,7 +44,7 @@ pub struct Checker<'a> {
     pub(crate) environment: &'a mut Environment,
     pub(crate) sources: &'a Sources,
     pub(crate) frame: Frame,
-    /// The nodes visited so far, which macros and overloading could make exponential.
+    /// The steps taken so far, which macros and overloading could make exponential.
     pub(crate) work: u32,
     /// While a reading of a name is only tried, nothing is recorded for it.
     pub(crate) is_trial: bool,
@@ -145,6 +145,18 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Counts steps against [`crate::MAX_WORK`], and says whether to go on.
+    pub fn spend(&mut self, steps: usize, span: Span) -> bool {
+        let work = self.work.saturating_add(steps.try_into().unwrap_or(u32::MAX));
+        if work > MAX_WORK {
+            let message = format!("with this, checking the model takes more than the limit of {MAX_WORK} steps");
+            let help = "macros, overloaded names and unions of many signatures multiply the steps";
+            self.report(Diagnostic::error(span, message).with_help(help));
+        }
+        self.work = work;
+        work <= MAX_WORK
+    }
+
     pub(crate) fn new(
         model: &'a mut Model,
         environment: &'a mut Environment,
@@ -161,7 +173,7 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
         // Past the limit on work every expression is abandoned, and what follows from that is no news.
-        if self.work <= crate::MAX_NODES {
+        if self.work <= MAX_WORK {
             self.diagnostics.push(diagnostic);
         }
     }

@@ -16,7 +16,7 @@ mod types;
 pub use checked::{Checked, Purpose, Setup, check, load, read};
 pub use checker::Checker;
 pub use declare::{MAX_HIERARCHY_DEPTH, MAX_MODULES};
-pub use expr::{MAX_ARITY, MAX_MACRO_DEPTH, MAX_NODES};
+pub use expr::{MAX_ARITY, MAX_MACRO_DEPTH, MAX_WORK};
 pub use index::{Index, describe_type};
 pub use library::LIBRARY;
 pub use names::closest;

@@ -101,6 +101,11 @@ impl Ty {
         self.filter(|_| true)
     }
 
+    /// The steps that combining the two takes, beyond those of any node.
+    pub fn cost_with(&self, other: &Ty) -> usize {
+        (self.products.len() + 2) * (other.products.len() + 2) / 16
+    }
+
     pub fn transposed(&self) -> Ty {
         let mut ty = self.of_arity(2);
         ty.products.iter_mut().for_each(|product| product.reverse());

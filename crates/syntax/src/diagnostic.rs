@@ -4,6 +4,12 @@ use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 
 use crate::{Sources, Span};
 
+/// How many diagnostics of each severity are reported for a model.
+pub const MAX_DIAGNOSTICS: usize = 50;
+
+/// Source lines longer than this, as in generated text, are not quoted.
+const MAX_QUOTED_BYTES: u32 = 1000;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -61,9 +67,10 @@ impl Diagnostic {
     /// The message with its source lines, ending in a line break.
     pub fn render(&self, sources: &Sources, colour: bool) -> String {
         let is_located = |span: Span| !span.is_generated() && sources.get(span.file).is_some();
-        if !is_located(self.span) {
+        let is_quotable = |span: Span| is_located(span) && sources[span.file].longest_line(span) <= MAX_QUOTED_BYTES;
+        if !is_quotable(self.span) {
             let help = self.help.iter().map(|help| format!("help: {help}\n"));
-            return format!("{}: {}\n{}", self.severity, self.message, help.collect::<String>());
+            return format!("{}\n{}", self.summary(sources), help.collect::<String>());
         }
         let name = |span: Span| sources[span.file].path.display().to_string();
         let place = |span: Span| (name(span), span.range());
@@ -72,7 +79,7 @@ impl Diagnostic {
             Severity::Warning => ("warning", Color::Yellow),
             Severity::Note => ("note", Color::Cyan),
         };
-        let related = || self.related.iter().filter(|(span, _)| is_located(*span));
+        let related = || self.related.iter().filter(|(span, _)| is_quotable(*span));
         let heading = ReportKind::Custom(kind, if colour { tint } else { Color::Primary });
         let mut report = Report::build(heading, place(self.span))
             .with_config(Config::default().with_color(colour).with_index_type(IndexType::Byte))
@@ -97,6 +104,20 @@ impl Diagnostic {
             _ => text.into_owned(),
         }
     }
+}
+
+/// The first [`MAX_DIAGNOSTICS`] of each severity, and a note on how many more there are.
+pub fn abridged(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let (total, mut seen) = (diagnostics.len(), [0; 3]);
+    diagnostics.retain(|diagnostic| {
+        seen[diagnostic.severity as usize] += 1;
+        seen[diagnostic.severity as usize] <= MAX_DIAGNOSTICS
+    });
+    if diagnostics.len() < total {
+        let message = format!("{} more errors and warnings are left out", total - diagnostics.len());
+        diagnostics.push(Diagnostic::new(Severity::Note, Span::default(), message));
+    }
+    diagnostics
 }
 
 impl std::fmt::Display for Severity {

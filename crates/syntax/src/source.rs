@@ -136,6 +136,14 @@ impl SourceFile {
         })
     }
 
+    /// The length in bytes of the longest line that `span` touches.
+    pub(crate) fn longest_line(&self, span: Span) -> u32 {
+        let starts = self.line_starts();
+        let line = |offset| starts.partition_point(|&start| start <= offset) - 1;
+        let length = |line: usize| starts.get(line + 1).map_or(self.text.len() as u32, |&next| next) - starts[line];
+        (line(span.start)..=line(span.end)).map(length).max().unwrap_or(0)
+    }
+
     pub fn position(&self, offset: u32) -> Position {
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset);

@@ -3,6 +3,8 @@
 use alnico_ir::{BinaryOp, Field, FieldId, FieldValue, ModuleId, Name, Owner, SigId, Term};
 use alnico_syntax::{Diagnostic, ast};
 
+use rustc_hash::FxHashSet;
+
 use super::declared_twice;
 use super::sigs::Declared;
 use crate::Checker;
@@ -35,13 +37,14 @@ impl Checker<'_> {
         };
         for field in self.model.fields.ids() {
             let is_meta = self.model.fields[field].owner.is_some_and(|owner| self.model.sigs[owner.sig].is_meta);
-            let (mut read, mut roots) = (Vec::new(), Vec::from_iter(definition(self, field).filter(|_| !is_meta)));
-            while !roots.is_empty() {
+            let (mut read, mut roots) =
+                (FxHashSet::default(), Vec::from_iter(definition(self, field).filter(|_| !is_meta)));
+            while !roots.is_empty() && self.spend(4 + self.model.terms.len() / 1024, self.model.fields[field].name.span)
+            {
                 for term in self.model.reachable(std::mem::take(&mut roots)) {
                     if let Term::Field(other) = self.model.terms[term]
-                        && !read.contains(&other)
+                        && read.insert(other)
                     {
-                        read.push(other);
                         roots.extend(definition(self, other));
                     }
                 }
@@ -97,6 +100,9 @@ impl Checker<'_> {
         }
         let mut earlier = Vec::new();
         for name in &decl.names {
+            if !self.spend(earlier.len() / 4 + self.environment.names.anywhere(&name.text).len() / 4, name.span) {
+                return;
+            }
             self.reject_clash(name, owner.map(|owner| owner.sig));
             let name =
                 Name { module: self.frame.module, is_private: decl.is_private, ..Name::new(&name.text, name.span) };

@@ -13,6 +13,10 @@ impl Checker<'_> {
     pub(super) fn declare_meta(&mut self) {
         let is_owned = |relation: &Relation| !matches!(relation, Relation::Field(field) if self.model.fields[*field].owner.is_none());
         let relations: Vec<Relation> = self.model.relations().filter(is_owned).collect();
+        let last = relations.last().map(|&relation| self.model.name(relation).span).unwrap_or_default();
+        if !self.spend(relations.len() * relations.len() / 2, last) {
+            return;
+        }
         let mut atoms = FxHashMap::default();
         for (are_sigs, group) in &relations.iter().chunk_by(|relation| matches!(relation, Relation::Sig(_))) {
             let root =

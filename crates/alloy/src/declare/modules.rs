@@ -174,6 +174,12 @@ impl Opener<'_> {
             self.add_sigs(module, position, paragraph);
         }
         let opens = self.opens_of(&tree, file, further);
+        if let Some(excess) = opens.get(MAX_MODULES) {
+            let message = format!("a module may have at most the limit of {MAX_MODULES} opens");
+            return self
+                .diagnostics
+                .push(Diagnostic::error(excess.arguments.first().unwrap_or(&excess.path).span, message));
+        }
         let aliases = self.aliases(&opens);
         for (open, alias) in opens.into_iter().zip(aliases) {
             match self.files.open(file, &open.path, self.diagnostics) {

@@ -12,7 +12,11 @@ impl Checker<'_> {
         match &target.kind {
             Kind::Error => Node::error(span),
             Kind::Partial(callee, earlier) => self.supply(*callee, [&earlier[..], &[argument]].concat(), span),
-            _ if !self.require_relation(&argument) || !self.spend(span) => Node::error(span),
+            _ if !self.require_relation(&argument)
+                || !self.spend(target.breadth() + argument.ty.cost_with(&target.ty), span) =>
+            {
+                Node::error(span)
+            }
             Kind::Leaf(Term::Sig(SigId::INT), _) if self.environment.hierarchy.overlap(&argument.ty, &Ty::int()) => {
                 argument
             }
@@ -133,7 +137,7 @@ impl Checker<'_> {
             let message = format!("macros nest deeper than the limit of {MAX_MACRO_DEPTH} here");
             self.report(Diagnostic::error(span, message).with_help("a macro cannot use itself"));
             // Every other path through the recursion would end the same way, and there may be very many.
-            self.work = self.work.max(MAX_NODES + 1);
+            self.work = self.work.max(MAX_WORK + 1);
             return Node::error(span);
         }
         let arguments: Vec<_> = arguments.into_iter().map(|argument| self.settle(argument)).collect();

@@ -72,7 +72,7 @@ impl Checker<'_> {
         let (was_trial, reported) = (std::mem::replace(&mut self.is_trial, true), self.diagnostics.len());
         let ty = self.resolve(reading, relevant).ty;
         self.is_trial = was_trial;
-        if self.work > MAX_NODES || self.diagnostics.drain(reported..).count() > 0 { Ty::default() } else { ty }
+        if self.work > MAX_WORK || self.diagnostics.drain(reported..).count() > 0 { Ty::default() } else { ty }
     }
 
     fn report_no_reading(&mut self, node: &Node, name: Span, readings: &[Rc<Node>], relevant: &Ty) {

@@ -9,7 +9,7 @@ use crate::Checker;
 
 impl Checker<'_> {
     pub(crate) fn infer(&mut self, expr: &Expr) -> Rc<Node> {
-        if !self.spend(expr.span) {
+        if !self.spend(1, expr.span) {
             return Node::error(expr.span);
         }
         let node = with_stack(|| self.infer_kind(expr));
@@ -20,15 +20,6 @@ impl Checker<'_> {
         };
         self.error(expr.span, excess);
         Node::error(expr.span)
-    }
-
-    /// Counts one node against [`MAX_NODES`], and says whether to go on.
-    pub(super) fn spend(&mut self, span: Span) -> bool {
-        if self.work == MAX_NODES {
-            self.error(span, format!("with this, the model expands to more than the limit of {MAX_NODES} nodes"));
-        }
-        self.work = self.work.saturating_add(1);
-        self.work <= MAX_NODES
     }
 
     fn infer_kind(&mut self, expr: &Expr) -> Rc<Node> {
@@ -116,6 +107,9 @@ impl Checker<'_> {
     }
 
     fn relational_unary(&mut self, op: UnaryOp, operand: Rc<Node>, span: Span) -> Rc<Node> {
+        if !self.spend(operand.ty.cost_with(&operand.ty), span) {
+            return Node::error(span);
+        }
         let ty = self.unary_type(op, &operand.ty);
         if ty.is_error() {
             self.error(
@@ -260,7 +254,9 @@ impl Checker<'_> {
     }
 
     fn relational(&mut self, op: BinaryOp, left: Rc<Node>, right: Rc<Node>, span: Span) -> Rc<Node> {
-        if !(self.require_relation(&left) & self.require_relation(&right)) {
+        if !(self.require_relation(&left) & self.require_relation(&right)
+            && self.spend(left.ty.cost_with(&right.ty), span))
+        {
             return Node::error(span);
         }
         let ty = self.environment.hierarchy.binary(op, &left.ty, &right.ty);

@@ -15,6 +15,9 @@ const MAX_SUGGESTIONS: usize = 100;
 impl Checker<'_> {
     /// `is_global` is for `@name`, which skips locals, macros and the implicit `this`.
     pub(super) fn infer_name(&mut self, name: &Ident, is_global: bool) -> Rc<Node> {
+        if !self.spend(self.frame.locals.len() / 64, name.span) {
+            return Node::error(name.span);
+        }
         if !is_global && let Some(local) = self.local(&name.text, name.span) {
             return local;
         }
@@ -22,6 +25,9 @@ impl Checker<'_> {
             return builtin;
         }
         let found = self.environment.names.lookup(self.frame.module, &name.text, |_| true);
+        if !self.spend(found.len(), name.span) {
+            return Node::error(name.span);
+        }
         let mut macros =
             found.iter().filter_map(|entity| if let Entity::Macro(id) = entity { Some(*id) } else { None });
         if !is_global && let Some(id) = macros.next() {
@@ -149,7 +155,7 @@ impl Checker<'_> {
             _ if !names.anywhere(last).is_empty() => {
                 Some("it is private to its module, or that is not opened here".to_owned())
             }
-            _ if self.diagnostics.len() > MAX_SUGGESTIONS => None,
+            _ if self.diagnostics.len() > MAX_SUGGESTIONS || self.is_trial => None,
             (_, place) => {
                 let locals = self.frame.locals.iter().map(|local| local.name.as_str());
                 let globals = names.all_visible(self.frame.module).map(|(name, _)| name);

@@ -24,8 +24,8 @@ use crate::types::Ty;
 /// How deep macros may expand inside one another.
 pub const MAX_MACRO_DEPTH: u32 = 20;
 
-/// How many expression nodes a model may have once its macros are expanded and its modules copied.
-pub const MAX_NODES: u32 = 4_000_000;
+/// How many steps checking a model may take. A step is about one node, once macros are expanded and modules copied.
+pub const MAX_WORK: u32 = 4_000_000;
 
 /// How many columns a relation may have.
 pub const MAX_ARITY: usize = 64;
@@ -123,6 +123,11 @@ impl Node {
 
     fn done(value: Typed, span: Span) -> Rc<Node> {
         if value.ty.is_error() { Node::error(span) } else { Node::new(Kind::Done(value.term), value.ty, span) }
+    }
+
+    /// How many readings it has.
+    fn breadth(&self) -> usize {
+        if let Kind::Choice(_, readings) = &self.kind { readings.len() } else { 1 }
     }
 
     /// Whether it can only be a bound.

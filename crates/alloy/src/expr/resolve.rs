@@ -7,10 +7,13 @@ use alnico_syntax::ast::with_stack;
 use super::*;
 use crate::Checker;
 
+/// Past this, the relevant types of operands are worked out only to pick readings, and not for warnings.
+const MAX_WARNING_COST: usize = 64;
+
 impl Checker<'_> {
     /// Picks the readings in `node` that suit `relevant`. If the result's type is an error, that has been reported.
     pub(crate) fn resolve(&mut self, node: &Node, relevant: &Ty) -> Typed {
-        if self.is_trial && !self.spend(node.span) {
+        if self.is_trial && !self.spend(1, node.span) {
             return self.failure();
         }
         let value = with_stack(|| self.resolve_kind(node, relevant));
@@ -164,7 +167,7 @@ impl Checker<'_> {
             }
             return self.failure();
         }
-        let (a, b) = match node.is_open || self.wants_warnings() {
+        let (a, b) = match node.is_open || self.wants_warnings() && node.ty.cost_with(relevant) < MAX_WARNING_COST {
             true => {
                 let (for_left, for_right) =
                     self.environment.hierarchy.relevant_operands(op, &left.ty, &right.ty, relevant);

@@ -3,14 +3,20 @@
 mod calls;
 mod routines;
 
+use std::collections::HashMap;
+
 use alnico_alloy::{Checker, Purpose, Setup, Symbol, SymbolKind};
 use alnico_ir::{Arena, CommandKind, FileId, Span};
+use alnico_syntax::MAX_DIAGNOSTICS;
 use alnico_syntax::ast::{self as alloy, Expr, ExprKind, Ident, ParagraphKind, Target, UnaryOp};
 use alnico_syntax::{Diagnostic, Loader, Severity, Sources};
+use itertools::Itertools;
 
 use crate::Loaded;
 use crate::ast::{self, Body, File};
 use crate::program::{Query, Routine, RoutineId, Subject};
+
+type Routines<'t> = HashMap<&'t str, Vec<(RoutineId, &'t ast::Routine)>>;
 
 /// Checks the tree of `file`. After an error the result is good only for an editor's questions.
 pub(crate) fn check(
@@ -38,10 +44,11 @@ pub(crate) fn check(
     if alloy.is_declared_whole() {
         let mut checker = alloy.checker(sources, &mut found);
         routines = check_routines(&mut checker, sources, &trees);
+        let by_name = (0..).map(RoutineId).zip(&trees).into_group_map_by(|(_, tree)| tree.name.text.as_str());
         queries = commands
             .iter()
             .enumerate()
-            .map(|(position, command)| query(&mut checker, &trees, command, position))
+            .map(|(position, command)| query(&mut checker, &by_name, command, position))
             .collect();
     }
     if commands.is_empty() && alloy.is_declared_whole() {
@@ -81,23 +88,26 @@ fn check_routines(checker: &mut Checker, sources: &Sources, trees: &[ast::Routin
     let first = checker.diagnostics.len();
     let mut routines = routines::check_all(checker, sources, trees);
     calls::link(checker, &mut routines);
-    for diagnostic in checker.diagnostics[first..].iter_mut().filter(|diagnostic| diagnostic.is_error()) {
+    // Past the limit on work nothing was checked, and that stays an error.
+    let is_checked = checker.spend(0, Span::default());
+    for diagnostic in checker.diagnostics[first..].iter_mut().filter(|diagnostic| is_checked && diagnostic.is_error()) {
         diagnostic.severity = Severity::Warning;
         diagnostic.message += "; a command that reaches this fails";
     }
     routines
 }
 
-fn query(checker: &mut Checker, trees: &[ast::Routine], command: &ast::Command, position: usize) -> Query {
+fn query(checker: &mut Checker, by_name: &Routines, command: &ast::Command, position: usize) -> Query {
     let ast::Command { alloy, lurs, comment, .. } = command;
     let Target::Named(target) = &alloy.target else { return checker.command(alloy, position, comment.clone()).into() };
-    let named = || (0..).map(RoutineId).zip(trees).filter(|(_, tree)| tree.name.text == target.text);
+    let named = || by_name.get(target.text.as_str()).into_iter().flatten().copied();
     let mut fitting = named().filter(|(_, tree)| matches!(tree.body, Body::Assertion { .. }) == alloy.is_check);
     let Some((routine, tree)) = fitting.next() else {
         let first = checker.diagnostics.len();
         let command = checker.command(alloy, position, comment.clone());
         if let Some(error) = checker.diagnostics[first..].iter_mut().find(|error| error.span == target.span) {
-            let near = alnico_alloy::closest(&target.text, trees.iter().map(|tree| tree.name.text.as_str()));
+            let near =
+                alnico_alloy::closest(&target.text, by_name.keys().copied().take_while(|_| first < MAX_DIAGNOSTICS));
             let misuse =
                 named().next().map(|_| "`run` takes an action or a program, and `check` an assertion".to_owned());
             error.help = misuse.or(near.map(|near| format!("did you mean `{near}`?"))).or(error.help.take());

@@ -60,6 +60,9 @@ impl Scope<'_, '_> {
         self.checker.reject_repeats(tree.parameters.iter().chain(local_trees).flat_map(|decl| &decl.names));
         let locals = self.checker.declare(local_trees);
         self.assignable.extend(locals.iter().flat_map(|decl| &decl.vars));
+        if !self.checker.spend(self.assignable.len().pow(2) / 16, tree.name.span) {
+            self.assignable.clear();
+        }
         self.reject_dependent_bounds(parameters.iter().chain(&locals));
         let mut entry_values: Vec<_> =
             self.assignable.clone().into_iter().map(|var| (self.twin(var, entry_name), var)).collect();
@@ -85,8 +88,9 @@ impl Scope<'_, '_> {
         self.checker.clear_locals();
         self.explain_primes(first);
         let terms = &self.checker.model.terms;
-        let is_read = |var| terms.ids().rev().take(terms.len() - first_term).any(|term| terms[term] == Term::Var(var));
-        entry_values.retain(|&(var, _)| is_read(var));
+        let made: FxHashSet<&Term> =
+            terms.ids().rev().take(terms.len() - first_term).map(|term| &terms[term]).collect();
+        entry_values.retain(|&(var, _)| made.contains(&Term::Var(var)));
         let name = Name { comment: tree.comment.clone(), ..Name::new(&tree.name.text, tree.name.span) };
         let error = earlier_error.or(self.error_since(first));
         Routine { name, kind, parameters, locals, primed, entry_values, is_written: vec![false; own.len()], error }
@@ -254,8 +258,12 @@ impl Scope<'_, '_> {
                 return Some(StatementKind::Invoke(id, arguments.into_iter().collect::<Option<_>>()?));
             }
             Ok(None) if named.is_empty() => {
-                let near =
-                    closest(&name.text, self.callable.keys().copied()).map(|near| format!("did you mean `{near}`?"));
+                let candidates = self
+                    .callable
+                    .keys()
+                    .copied()
+                    .take_while(|_| self.checker.diagnostics.len() < alnico_syntax::MAX_DIAGNOSTICS);
+                let near = closest(&name.text, candidates).map(|near| format!("did you mean `{near}`?"));
                 let as_test =
                     self.checker.is_declared(&name.text).then(|| "to test a predicate, write `[p[x]]?`".to_owned());
                 Diagnostic {

@@ -41,7 +41,7 @@ fn macro_expansion() {
     refuses("let m[x] = m[x] + m[x] + m[x]\nrun { some m[none] }", "limit of 20");
     let doubling: String =
         (1..19).map(|level| format!("let m{level} = m{0} + m{0} + m{0} + m{0}\n", level - 1)).collect();
-    refuses(&format!("let m0 = none\n{doubling}run {{ some m18 }}"), "limit of 4000000 nodes");
+    refuses(&format!("let m0 = none\n{doubling}run {{ some m18 }}"), "limit of 4000000 steps");
 }
 
 #[test]

@@ -81,7 +81,9 @@ fn a_counterexample_is_a_short_log() {
     let text = "program advance[n: Int] var [step: Int] { [step = 1]?; grow[n, step]; if n > 2 { grow[n, 1] } }
         assert small[n: Int] { pre { n = 1 } program { (call advance[n])* } post { n' > 0 and n' < 4 } }
         check small lurs 40";
-    check_log(&format!("{COUNTER}{text}"), expect![[r#"
+    check_log(
+        &format!("{COUNTER}{text}"),
+        expect![[r#"
         iteration 1
           call advance[n]
             var [step] | step := 1
@@ -96,7 +98,8 @@ fn a_counterexample_is_a_short_log() {
             if n > 2: true
             grow[n, 1] | n := 4
         fails: n' < 4
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -104,7 +107,9 @@ fn nested_loops_and_assigned_fields_in_a_log() {
     let text = "one sig C { n: Int }
         program count[i: Int] { [i = 0 and C.n = 0]?; while i < 2 do { grow[i, 1]; while C.n < i do { C.n := add[C.n, 1] } } }
         run count";
-    check_log(&format!("{COUNTER}{text}"), expect![[r#"
+    check_log(
+        &format!("{COUNTER}{text}"),
+        expect![[r#"
         [i = 0 and C.n = 0]?
         iteration 1
           grow[i, 1] | i := 1
@@ -114,7 +119,8 @@ fn nested_loops_and_assigned_fields_in_a_log() {
           grow[i, 1] | i := 2
           iteration 1
             C.n := add[C.n, 1] | n := {C$0->2}
-    "#]]);
+    "#]],
+    );
 }
 
 fn notes(program: &str, post: &str, unbounded: bool) -> Vec<&'static str> {
@@ -179,7 +185,8 @@ fn a_mistake_fails_only_the_commands_that_reach_it() {
         the number of arguments of `pick` is 1, not 2
         only a parameter, a local or `set.field` can be assigned
         a declaration cannot mention the variable `x`
-    "#]].assert_eq(&(0..spec.commands().len()).map(outcome).collect::<String>());
+    "#]]
+    .assert_eq(&(0..spec.commands().len()).map(outcome).collect::<String>());
     assert_eq!(spec.warnings().len(), 6);
 }
 
