@@ -62,6 +62,16 @@ impl Control {
         Control { turn: Some(Arc::new(turn)), ..self.clone() }
     }
 
+    /// Leaves the core to others until `time`.
+    pub(crate) fn rest_until(&self, time: Instant) -> Result<(), Limit> {
+        while let Some(left) = time.checked_duration_since(Instant::now()) {
+            self.turn.iter().for_each(|turn| turn.step_aside());
+            std::thread::sleep(left.min(Duration::from_millis(50)));
+            Control { turn: None, ..self.clone() }.check()?;
+        }
+        self.check()
+    }
+
     /// The same control, whose progress nobody sees.
     pub(crate) fn unwatched(self) -> Control {
         Control { states: Arc::default(), ..self }

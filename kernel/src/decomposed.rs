@@ -5,34 +5,36 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::bounded::{BoundedSearch, Cells, Encoding};
+use crate::bounded::{Cells, Encoding};
 use crate::circuit::{Gate, Lit};
-use crate::portfolio::Finding;
 use crate::prove::{Liveness, Proof, prove};
 use crate::sat::{Sat, Tuning};
 use crate::symmetry::swaps;
 use crate::system::System;
-use crate::{Control, Limit, Options, knob};
+use crate::{Control, Limit};
 
 /// With more configurations than this, up to symmetry, the undivided problem is the better bet.
 const MOST_CASES: usize = 2000;
+/// A case takes at least about this long, so the other engines get that much of a start for each.
+const TIME_PER_CASE: Duration = Duration::from_millis(2);
 /// How many renamings of one configuration are remembered, so as to skip them.
 const MOST_RENAMINGS: usize = 5040;
 
 /// The cases of a command, shared by the threads that solve them.
 pub struct Cases {
     system: Arc<System>,
-    options: Options,
+    symmetry: u32,
+    started: Instant,
     is_claimed: AtomicBool,
     /// Empty if the command is not worth splitting.
     cases: OnceLock<Vec<Case>>,
     next: AtomicUsize,
     has_trace: AtomicBool,
-    /// One entry for each case without a trace; a proof if the command is unbounded.
-    settled: Mutex<Vec<Option<Proof>>>,
+    settled: Mutex<Vec<Proof>>,
 }
 
 struct Case {
@@ -42,20 +44,20 @@ struct Case {
 }
 
 impl Cases {
-    pub fn new(system: Arc<System>, options: Options) -> Cases {
+    pub fn new(system: Arc<System>, symmetry: u32) -> Cases {
         let (is_claimed, cases, next, has_trace, settled) = Default::default();
-        Cases { system, options, is_claimed, cases, next, has_trace, settled }
+        Cases { system, symmetry, started: Instant::now(), is_claimed, cases, next, has_trace, settled }
     }
 
     /// Solves cases until none is left. The thread that settles the last one reports.
-    pub fn work(&self, control: &Control) -> Result<Option<Finding>, Limit> {
+    pub fn work(&self, control: &Control) -> Result<Option<Vec<Proof>>, Limit> {
         if !self.is_claimed.swap(true, Relaxed) {
             _ = self.cases.set(self.enumerate(control)?);
         }
         let cases = loop {
             match self.cases.get() {
                 Some(cases) => break cases,
-                None => control.check().map(|()| std::thread::sleep(std::time::Duration::from_millis(1)))?,
+                None => control.rest_until(Instant::now() + TIME_PER_CASE)?,
             }
         };
         while let Some(case) = cases.get(self.next.fetch_add(1, Relaxed)).filter(|_| !self.has_trace.load(Relaxed)) {
@@ -66,35 +68,25 @@ impl Cases {
             let mut settled = self.settled.lock().unwrap_or_else(PoisonError::into_inner);
             settled.push(proof);
             if settled.len() == cases.len() {
-                return Ok(Some(
-                    settled.drain(..).collect::<Option<_>>().map_or(Finding::NoneWithinBound, Finding::Proved),
-                ));
+                return Ok(Some(std::mem::take(&mut settled)));
             }
         }
         Ok(None)
     }
 
-    /// `None` if the case has a trace.
-    fn refute(&self, case: &Case, control: &Control) -> Result<Option<Option<Proof>>, Limit> {
+    /// `None` if the case has a trace of some length.
+    fn refute(&self, case: &Case, control: &Control) -> Result<Option<Proof>, Limit> {
         let mut system = System::clone(&self.system);
         system.fix(case.units.clone());
         let runs = case.symmetries.chunk_by(|a, b| a + 1 == *b);
         system.layout.classes = runs.map(|run| run[0]..run[run.len() - 1] + 2).collect();
-        let system = Arc::new(system.compacted());
-        if system.goal.lengths().1.is_some() && knob("CPDR", 0) == 0 {
-            return Ok(BoundedSearch::first(system, &self.options, control)?.is_none().then_some(None));
-        }
-        Ok(prove(&system, self.options.symmetry, Liveness::Loops, control)?.map(Some))
+        prove(&Arc::new(system.compacted()), self.symmetry, Liveness::Loops, control)
     }
 
     /// One configuration from each orbit, or a few.
     fn enumerate(&self, control: &Control) -> Result<Vec<Case>, Limit> {
         let system = &self.system;
-        let cells = Cells::new(system);
-        let mut inputs = cells.configuration;
-        if knob("CSK", 0) == 1 {
-            inputs.extend(cells.skolems);
-        }
+        let mut inputs = Cells::new(system).configuration;
         inputs.retain(|&cell| system.circuit.gate(cell) == Gate::Input);
         let positions: FxHashMap<Lit, usize> =
             inputs.iter().enumerate().map(|(position, &input)| (input, position)).collect();
@@ -109,7 +101,7 @@ impl Cases {
         }
 
         let mut unrolling =
-            Encoding::new(Arc::clone(system), Sat::new(Tuning::Queries), self.options.symmetry, control)?.unrolling;
+            Encoding::new(Arc::clone(system), Sat::new(Tuning::Queries), self.symmetry, control)?.unrolling;
         let variables: Vec<_> = inputs.iter().map(|&input| unrolling.implying(input, 0)).collect();
         let (mut cases, mut seen) = (Vec::new(), FxHashSet::default());
         let mut solutions = 0;
@@ -122,6 +114,7 @@ impl Cases {
                 .collect();
             unrolling.sat.add(&differs);
             solutions += 1;
+            control.rest_until(self.started + TIME_PER_CASE * cases.len().max(solutions / 8) as u32)?;
             if cases.len() > MOST_CASES || solutions > 20 * MOST_CASES {
                 return Ok(Vec::new());
             }

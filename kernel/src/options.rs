@@ -83,6 +83,9 @@ impl Levers {
     /// Liveness is also proved by counting rounds of fairness.
     pub(crate) const ROUNDS: Levers = Levers(1 << 13);
 
+    /// Steps that change nothing are left out of the search for a shortest path.
+    pub(crate) const NO_IDLING: Levers = Levers(1 << 14);
+
     pub(crate) fn bits(self) -> u32 {
         self.0
     }

@@ -61,11 +61,13 @@ pub fn start(
             Ok(prove(&Arc::new(system), symmetry, Liveness::Loops, control)?.map(|proof| Finding::Proved(vec![proof])))
         });
     }
-    if has_time && uses(Levers::DECOMPOSITION) && options.shard.is_none() {
-        let cases = Arc::new(Cases::new(Arc::clone(system), options.clone()));
+    if has_time && uses(Levers::DECOMPOSITION) {
+        let cases = Arc::new(Cases::new(Arc::clone(system), symmetry));
         for _ in 0..options.jobs.saturating_sub(2).max(1) {
             let cases = Arc::clone(&cases);
-            race.spawn("cases", Pace::Time(2), millis("D2", 50), move |control| cases.work(control));
+            race.spawn("cases", Pace::Time(2), millis("D2", 30), move |control| {
+                Ok(cases.work(control)?.map(Finding::Proved))
+            });
         }
     }
     if uses(Levers::RIVAL) && symmetry > 0 && options.shard.is_none() && !has_time {

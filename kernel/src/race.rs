@@ -48,23 +48,19 @@ impl<T: Send + 'static> Race<T> {
         delay: Duration,
         engine: impl FnOnce(&Control) -> Result<Option<T>, Limit> + Send + 'static,
     ) {
-        let (cores, race, sender) = (Arc::clone(&self.cores), self.control.clone(), self.sender.clone());
-        let (early_turn, weight) = match pace {
-            Pace::Work(weight) => (self.has_one_core.then(|| cores.turn(pace)), weight),
-            Pace::Time(weight) => (None, weight),
+        let (pace, delay) = match pace {
+            Pace::Work(_) if self.has_one_core => (pace, Duration::ZERO),
+            Pace::Work(weight) | Pace::Time(weight) => (Pace::Time(weight), delay),
         };
+        let (control, sender) = (self.control.taking_turns(self.cores.turn(pace)).unwatched(), self.sender.clone());
         let start = Instant::now() + delay;
         let run = move || {
-            while early_turn.is_none() && race.check().is_ok() && Instant::now() < start {
-                std::thread::sleep(start.saturating_duration_since(Instant::now()).min(Duration::from_millis(50)));
-            }
             let _engine = tracing::debug_span!("engine", name).entered();
-            let control = race.taking_turns(early_turn.unwrap_or_else(|| cores.turn(Pace::Time(weight)))).unwatched();
-            let result = catch_unwind(AssertUnwindSafe(|| control.check().and_then(|()| engine(&control))));
+            let result = catch_unwind(AssertUnwindSafe(|| control.rest_until(start).and_then(|()| engine(&control))));
             if let Some(finding) = result.map(|result| result.ok().flatten()).transpose() {
                 tracing::debug!("settled");
                 _ = sender.send(finding);
-                race.cancel();
+                control.cancel();
             }
         };
         // The thread is not joined: freeing its solver would only delay the answer.

@@ -42,12 +42,19 @@ pub struct Turn {
 
 #[derive(Debug)]
 struct Progress {
-    /// The ticket that it waits with.
-    waiting: Option<usize>,
+    place: Place,
     began: Instant,
     length: Duration,
     checks: u32,
     checks_at_end: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Place {
+    Away,
+    /// With this ticket.
+    Waiting(usize),
+    Running,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -60,11 +67,16 @@ impl Cores {
         Arc::new(Cores { queue, changed: Condvar::new() })
     }
 
-    /// Joins the queue.
+    /// An engine at [`Pace::Work`] joins the queue now, so that its place does not depend on when its thread starts.
     pub fn turn(self: &Arc<Cores>, pace: Pace) -> Turn {
-        let waiting = Some(lock(&self.queue).ticket());
-        let progress = Progress { waiting, began: Instant::now(), length: Duration::ZERO, checks: 0, checks_at_end: 0 };
+        let place = if let Pace::Work(_) = pace { Place::Waiting(lock(&self.queue).ticket()) } else { Place::Away };
+        let progress = Progress { place, began: Instant::now(), length: Duration::ZERO, checks: 0, checks_at_end: 0 };
         Turn { cores: Arc::clone(self), pace, progress: Mutex::new(progress) }
+    }
+
+    fn release(&self, queue: &mut Queue) {
+        queue.admitted += 1;
+        self.changed.notify_all();
     }
 }
 
@@ -88,14 +100,16 @@ impl Turn {
             return;
         }
         let mut queue = lock(&self.cores.queue);
-        let ticket = progress.waiting.take().unwrap_or_else(|| {
+        if progress.place == Place::Running {
             if let Pace::Work(_) = self.pace {
                 queue.work_time = Some(progress.began.elapsed() / weight);
             }
-            queue.admitted += 1;
-            self.cores.changed.notify_all();
-            queue.ticket()
-        });
+            self.cores.release(&mut queue);
+        }
+        let ticket = match std::mem::replace(&mut progress.place, Place::Running) {
+            Place::Waiting(ticket) => ticket,
+            _ => queue.ticket(),
+        };
         let queue = self
             .cores
             .changed
@@ -109,11 +123,19 @@ impl Turn {
         (progress.began, progress.length, progress.checks_at_end) =
             (Instant::now(), time * weight, progress.checks + checks * weight);
     }
+
+    /// Frees the core until the next call of [`Turn::share`].
+    pub fn step_aside(&self) {
+        let mut progress = lock(&self.progress);
+        if std::mem::replace(&mut progress.place, Place::Away) != Place::Away {
+            self.cores.release(&mut lock(&self.cores.queue));
+        }
+        progress.length = Duration::ZERO;
+    }
 }
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        lock(&self.cores.queue).admitted += 1;
-        self.cores.changed.notify_all();
+        self.step_aside();
     }
 }

@@ -31,6 +31,7 @@ pub struct BoundedSearch {
     shortest_left: usize,
     /// Whether `shortest_possible` takes the milestone into account.
     has_reached_milestone: bool,
+    is_shard: bool,
 }
 
 /// One question, and what is known of its answer. It survives being interrupted.
@@ -56,6 +57,7 @@ impl BoundedSearch {
             shortest_possible: shortest,
             shortest_left: shortest,
             has_reached_milestone: false,
+            is_shard: options.shard.is_some(),
         })
     }
 
@@ -174,14 +176,15 @@ impl BoundedSearch {
             control.report_states(state + 1);
             self.encoding.path(state + 1 + extra_states, control)?;
             let reached = self.encoding.unrolling.implying(milestone.reached, state);
-            self.has_reached_milestone = self.encoding.unrolling.sat.solve(&[reached], control)?;
+            let mut assumptions = vec![reached];
+            if let Some(moves) = system.constraints.moves.filter(|_| !self.is_shard) {
+                // Had an idle step led here, a shorter path would have. The first state may hold more than latches.
+                assumptions.extend((1..state).map(|earlier| self.encoding.unrolling.implying(moves, earlier)));
+            }
+            self.has_reached_milestone = self.encoding.unrolling.sat.solve(&assumptions, control)?;
             tracing::debug!(state, reached = self.has_reached_milestone, "path");
             if !self.has_reached_milestone {
-                let missed = if knob("MISS", 1) == 1 {
-                    self.encoding.unrolling.implying(!milestone.reached, state)
-                } else {
-                    -reached
-                };
+                let missed = self.encoding.unrolling.implying(!milestone.reached, state);
                 self.encoding.unrolling.sat.add(&[missed]);
                 state += 1;
                 self.shortest_possible = self.shortest_possible.max(state + 1);

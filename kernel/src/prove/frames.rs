@@ -6,20 +6,24 @@
 use rustc_hash::FxHashSet;
 
 use super::certificate::Cube;
+use super::lemma::{Lemma, Signature};
 use super::safety::Safety;
 use crate::circuit::{Gate, Lit};
 use crate::sat::{Sat, SatLit, Tuning};
 use crate::unrolling::Unrolling;
-use crate::{Control, Limit, knob};
+use crate::{Control, Limit};
+
+/// Each question leaves a dead variable behind, and subsumed lemmas pile up, so a solver is replaced in time.
+const QUESTIONS_PER_SOLVER: usize = 2000;
 
 pub struct Frames<'a> {
     pub safety: Safety,
     control: &'a Control,
     pub state_inputs: Vec<Lit>,
     /// The cubes by the highest level that they are known to be blocked at.
-    pub blocked: Vec<Vec<Cube>>,
+    pub blocked: Vec<Vec<Lemma>>,
     /// One step from each frame.
-    solvers: Vec<Option<(Unrolling, usize)>>,
+    solvers: Vec<Option<Solver>>,
     last_solver: usize,
     initial: Unrolling,
     /// Literals that every initial state has.
@@ -27,9 +31,16 @@ pub struct Frames<'a> {
     pub queries: usize,
 }
 
-pub fn is_subset(small: &[Lit], large: &[Lit]) -> bool {
-    let mut large = large.iter();
-    small.len() <= large.len() && small.iter().all(|lit| large.find(|other| *other >= lit) == Some(lit))
+struct Solver {
+    step: Unrolling,
+    questions: usize,
+}
+
+impl Solver {
+    fn exclude(&mut self, cube: &[Lit]) {
+        let clause: Vec<_> = cube.iter().map(|&lit| self.step.implying(!lit, 0)).collect();
+        self.step.sat.add(&clause);
+    }
 }
 
 impl<'a> Frames<'a> {
@@ -60,25 +71,24 @@ impl<'a> Frames<'a> {
 
     fn solver(&mut self, level: usize) -> Result<&mut Unrolling, Limit> {
         let slot = &mut self.solvers[level];
-        if slot.as_ref().is_none_or(|(_, uses)| *uses > knob("RECYCLE", 2000) as usize) {
-            let mut unrolling = self.safety.paths(1, Sat::new(Tuning::Queries), self.control)?;
-            if level == 0 {
-                unrolling.require(&[], &self.safety.system.constraints.initial, 0, self.control)?;
+        if slot.as_ref().is_none_or(|solver| solver.questions > QUESTIONS_PER_SOLVER) {
+            let step = self.safety.paths(1, Sat::new(Tuning::Queries), self.control)?;
+            let solver = slot.insert(Solver { step, questions: 0 });
+            match level {
+                0 => solver.step.require(&[], &self.safety.system.constraints.initial, 0, self.control)?,
+                _ => self.blocked[level..].iter().flatten().for_each(|lemma| solver.exclude(&lemma.cube)),
             }
-            self.blocked[level..].iter().flatten().for_each(|cube| exclude(&mut unrolling, cube));
-            *slot = Some((unrolling, 0));
         }
-        (self.last_solver, self.queries) = (level, self.queries + 1);
-        let (unrolling, uses) = slot.as_mut().expect("just filled");
-        *uses += 1;
-        Ok(unrolling)
+        let solver = slot.as_mut().expect("just filled");
+        (solver.questions, self.queries, self.last_solver) = (solver.questions + 1, self.queries + 1, level);
+        Ok(&mut solver.step)
     }
 
     pub fn can_be_bad(&mut self, level: usize) -> Result<bool, Limit> {
         let (bad, control) = (self.safety.bad, self.control);
-        let unrolling = self.solver(level)?;
-        let bad = unrolling.implying(bad, 0);
-        unrolling.sat.solve(&[bad], control)
+        let step = self.solver(level)?;
+        let bad = step.implying(bad, 0);
+        step.sat.solve(&[bad], control)
     }
 
     /// If no step from frame `level` enters `lits` from outside, those of them that suffice to show it. Earlier
@@ -97,7 +107,7 @@ impl<'a> Frames<'a> {
 
     /// The step that the last question found.
     pub fn last_step(&self) -> &Unrolling {
-        &self.solvers[self.last_solver].as_ref().expect("a question was asked").0
+        &self.solvers[self.last_solver].as_ref().expect("a question was asked").step
     }
 
     /// The state that step starts in.
@@ -121,18 +131,18 @@ impl<'a> Frames<'a> {
 
     /// The highest level, from `level` up, at which some blocked cube covers `cube`.
     pub fn covering_level(&self, cube: &[Lit], level: usize) -> Option<usize> {
-        (level..self.blocked.len()).rev().find(|&level| self.blocked[level].iter().any(|known| is_subset(known, cube)))
+        let signature = Signature::of(cube);
+        (level..self.blocked.len())
+            .rev()
+            .find(|&level| self.blocked[level].iter().any(|lemma| lemma.covers(cube, signature)))
     }
 
-    /// Blocks `cube` at `level`; the frames below `from` exclude it already.
-    pub fn block(&mut self, cube: Cube, from: usize, level: usize) {
-        self.blocked[1..=level].iter_mut().for_each(|cubes| cubes.retain(|known| !is_subset(&cube, known)));
-        self.solvers[from..=level].iter_mut().flatten().for_each(|(unrolling, _)| exclude(unrolling, &cube));
-        self.blocked[level].push(cube);
+    /// Blocks a cube at `level`; the frames below `from` exclude it already.
+    pub fn block(&mut self, lemma: Lemma, from: usize, level: usize) {
+        self.blocked[from.max(2) - 1..=level]
+            .iter_mut()
+            .for_each(|lemmas| lemmas.retain(|known| !lemma.subsumes(known)));
+        self.solvers[from..=level].iter_mut().flatten().for_each(|solver| solver.exclude(&lemma.cube));
+        self.blocked[level].push(lemma);
     }
-}
-
-fn exclude(unrolling: &mut Unrolling, cube: &[Lit]) {
-    let clause: Vec<_> = cube.iter().map(|&lit| unrolling.implying(!lit, 0)).collect();
-    unrolling.sat.add(&clause);
 }

@@ -3,6 +3,7 @@
 mod certificate;
 mod frames;
 mod induction;
+mod lemma;
 mod lifting;
 mod pdr;
 mod safety;

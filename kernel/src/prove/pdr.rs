@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::certificate::{Certificate, Cube};
 use super::frames::Frames;
+use super::lemma::Lemma;
 use super::lifting::Lifter;
 use super::safety::Safety;
 use crate::circuit::{Gate, Lit};
@@ -21,6 +22,7 @@ pub struct Pdr<'a> {
     /// How often each input has been in a lemma lately.
     activity: FxHashMap<Lit, f32>,
     bump: f32,
+    families: u32,
     ctg: usize,
     orbit: usize,
 }
@@ -48,6 +50,7 @@ impl<'a> Pdr<'a> {
             swaps: swaps.into_iter().flatten().map(renaming).collect(),
             activity: FxHashMap::default(),
             bump: 1.0,
+            families: 0,
             ctg: knob("CTG", 0) as usize,
             orbit: knob("ORBIT", 200) as usize,
         })
@@ -75,7 +78,8 @@ impl<'a> Pdr<'a> {
             let sizes: Vec<_> = self.frames.blocked.iter().map(Vec::len).collect();
             tracing::debug!(?sizes, queries = self.frames.queries, lifts = self.lifter.is_some(), "frames");
             if let Some(level) = fixed_point {
-                let unreachable = self.frames.blocked[level..].concat();
+                let unreachable =
+                    self.frames.blocked[level..].iter().flatten().map(|lemma| lemma.cube.clone()).collect();
                 return Ok(Answer::Safe(Certificate { safety: self.frames.safety.clone(), unreachable, depth: 0 }));
             }
         }
@@ -166,7 +170,8 @@ impl<'a> Pdr<'a> {
             self.bump = 1.0;
         }
         cube.iter().for_each(|&lit| *self.activity.entry(lit).or_default() += self.bump);
-        self.frames.block(cube.clone(), 1, level);
+        self.families += 1;
+        self.frames.block(Lemma::new(cube.clone(), self.families), 1, level);
         self.block_peers(cube, level)?;
         Ok(level)
     }
@@ -214,7 +219,7 @@ impl<'a> Pdr<'a> {
                 } else if self.frames.never_initial(&image)?.is_some()
                     && self.frames.never_entered(&image, level - 1)?.is_some()
                 {
-                    self.frames.block(image.clone(), 1, level);
+                    self.frames.block(Lemma::new(image.clone(), self.families), 1, level);
                     pending.push_back(image);
                 }
             }
@@ -225,12 +230,24 @@ impl<'a> Pdr<'a> {
     /// Moves each lemma up as far as it holds. Gives the level of a frame that equals the one below it.
     fn propagate(&mut self) -> Result<Option<usize>, Limit> {
         for level in 1..self.frames.top() {
-            for cube in self.frames.blocked[level].clone() {
-                if self.frames.blocked[level].contains(&cube)
-                    && let Some(smaller) = self.shrink(&cube, level + 1)?
+            // If one image of a lemma cannot move, the others are unlikely to.
+            let mut stuck = FxHashSet::default();
+            let cubes: Vec<_> = self.frames.blocked[level].iter().map(|lemma| lemma.cube.clone()).collect();
+            for cube in cubes {
+                let Some(position) = self.frames.blocked[level].iter().position(|lemma| lemma.cube == cube) else {
+                    continue;
+                };
+                let Lemma { family, ref obstacle, .. } = self.frames.blocked[level][position];
+                if stuck.contains(&family)
+                    || obstacle.as_ref().is_some_and(|state| self.frames.covering_level(state, level).is_none())
                 {
+                    stuck.insert(family);
+                } else if let Some(smaller) = self.shrink(&cube, level + 1)? {
                     let from = if smaller.len() < cube.len() { 1 } else { level + 1 };
-                    self.frames.block(smaller, from, level + 1);
+                    self.frames.block(Lemma::new(smaller, family), from, level + 1);
+                } else {
+                    self.frames.blocked[level][position].obstacle = Some(self.frames.last_state());
+                    stuck.insert(family);
                 }
             }
             if self.frames.blocked[level].is_empty() {

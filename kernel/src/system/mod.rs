@@ -42,6 +42,8 @@ pub struct Constraints {
     pub persistent: Vec<Lit>,
     /// Holds of some step of every fair path.
     pub milestone: Option<Milestone>,
+    /// The step changes some latch. A step that does not can be cut from a path.
+    pub moves: Option<Lit>,
 }
 
 #[derive(Clone, Copy)]
@@ -76,7 +78,7 @@ impl Constraints {
             &mut self.persistent,
         ];
         let milestone = self.milestone.iter_mut().map(|milestone| &mut milestone.reached);
-        lists.into_iter().flatten().chain(milestone).for_each(|lit| *lit = map(*lit));
+        lists.into_iter().flatten().chain(milestone).chain(&mut self.moves).for_each(|lit| *lit = map(*lit));
     }
 }
 
@@ -121,6 +123,15 @@ impl System {
             system.fix(units.into_iter().map(|(input, value)| input.negated_if(!value)).collect());
         }
         system.refresh();
+        if levers.has(Levers::NO_IDLING) && !matches!(goal, Goal::Path(_)) {
+            let changes = |&latch: &Lit| {
+                let next = system.circuit.next(latch);
+                system.circuit.xor(latch, next)
+            };
+            let changes: Vec<_> = system.latches.iter().map(changes).collect();
+            system.constraints.moves = Some(system.circuit.any(changes));
+            system.refresh();
+        }
         system
     }
 
@@ -166,6 +177,7 @@ impl System {
     pub fn ask_only_for(&mut self, question: Lit) {
         self.constraints.fair.clear();
         self.constraints.persistent.clear();
+        self.constraints.moves = None;
         (self.constraints.milestone, self.goal, self.questions) = (None, Goal::Path(1), vec![question]);
         self.laps.clear();
         self.refresh();
@@ -209,6 +221,7 @@ impl System {
             .chain(end)
             .chain(milestone)
             .chain(self.questions.iter().copied())
+            .chain(self.constraints.moves)
     }
 
     /// The last lap of a loop in which the gate can differ from the lap before.
