@@ -29,7 +29,13 @@ pub fn swaps(system: &System, limit: usize) -> Vec<Vec<Swap>> {
     }
     let relations: Vec<&Matrix> =
         layout.sigs.values().skip(1).chain(layout.skolems()).chain(layout.fields.values()).collect();
-    for relation in relations.into_iter().sorted_by_key(|relation| relation.arity) {
+    // A relation with one interchangeable column sorts those atoms by their rows, which breaks the most symmetry.
+    let moving_columns = |relation: &Matrix| {
+        let moves = |atom: Atom| layout.classes.iter().any(|class| class.contains(&atom.0));
+        let ends = relation.cells.first().into_iter().chain(relation.cells.last());
+        ends.map(|cell| relation.atoms(cell.0).filter(|&atom| moves(atom)).count()).max()
+    };
+    for relation in relations.into_iter().sorted_by_key(|relation| (moving_columns(relation).filter(|_| knob("MC", 1) == 1), relation.arity)) {
         let is_frozen = relation.lits().all(|cell| system.circuit.is_frozen(cell));
         for &(tuple, cell) in &relation.cells {
             let firsts = relation.atoms(tuple).flat_map(|atom| [atom.0.wrapping_sub(1), atom.0]);
