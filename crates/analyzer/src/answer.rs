@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use alnico_ir::{Note, Time};
-use alnico_kernel::Statistics;
+use alnico_kernel::{Limit, Statistics};
 
 use crate::{Core, Fault, Finding, Heading, Instance, Solver};
 
@@ -100,7 +100,7 @@ impl Answer {
 
     /// Takes in why the search ended early.
     pub(crate) fn fail(&mut self, fault: Fault) {
-        if matches!(fault, Fault::Error(_)) {
+        if matches!(fault, Fault::Error(_) | Fault::Stopped(Limit::Solver(_))) {
             (self.verdict, self.is_complete) = (Verdict::Error, false);
         }
         self.fault = Some(fault);

@@ -141,6 +141,15 @@ impl<'a> Batch<'a> {
             answer.elapsed,
             answer.statistics
         );
+        if tracing::enabled!(tracing::Level::INFO)
+            && let Some(proof) = solver.as_ref().ok().and_then(Solver::proof)
+        {
+            let lemmas: String = proof.lemmas.iter().map(|lemma| format!("\n  {lemma}")).collect();
+            let (heading, depth, count) = (&answer.heading, proof.depth, proof.lemmas.len());
+            tracing::info!(
+                "{heading}: proved by induction of depth {depth}, with {count} lemmas that hold in every state{lemmas}"
+            );
+        }
         emit(Event::Answered(answer.clone()));
         let remarks = solver.as_ref().map(|solver| self.settings.remark(solver, &answer, &options, root));
         emit(Event::Remarked(remarks.unwrap_or_default()));
@@ -154,8 +163,15 @@ impl Settings {
         if matches!(answer.verdict, Verdict::Sat | Verdict::Unsat) {
             remarks.notes.extend(notes::overflows(problem, solver.overflows()));
         }
+        // What one share lacks says nothing about the model.
+        if options.shard.is_some() {
+            return remarks;
+        }
         if answer.verdict == Verdict::Unsat && self.notes {
             remarks.notes.extend(notes::doubts(problem, options, &control.child(Some(answer.elapsed.max(NOTES_TIME)))));
+            if remarks.notes.iter().all(|note| note.code == "overflow") {
+                remarks.notes.extend(solver.proof().and_then(|proof| notes::proved_by_deadlock(problem, &proof)));
+            }
         }
         if answer.verdict == Verdict::Sat && self.notes {
             remarks.findings =

@@ -13,7 +13,7 @@ pub(crate) fn with_fewest(mut best: Instance, options: &Options, control: &Contr
     while least < enough {
         let bound = (2 * least).min((least + enough) / 2);
         let Some(problem) = best.problem().relowered(|lowered| lowered.with_iterations(bound)) else { break };
-        match Solver::new(problem, options.clone()).plain().find(Move::Next, control) {
+        match Solver::new(problem, Options { shard: None, ..options.clone() }).plain().find(Move::Next, control) {
             Ok(Finding::Instance(instance)) => (best, enough) = (instance, bound),
             Ok(_) => least = bound + 1,
             Err(_) => break,

@@ -25,7 +25,9 @@ mod solver;
 mod spec;
 
 pub use alnico_ir as ir;
-pub use alnico_kernel::{Control, Levers, Limit, Move, Options, Statistics};
+pub use alnico_kernel::{
+    Control, ExternalSolver, Format as ExportFormat, Levers, Limit, Move, Options, ProofSummary, Shard, Statistics,
+};
 pub use alnico_syntax::{Diagnostic, Disk, Loader, Memory, Severity, Sources, Span};
 
 pub use crate::answer::{Answer, Discovery, Remarks, Verdict};

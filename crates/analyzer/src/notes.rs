@@ -4,7 +4,7 @@ use alnico_ir::{
     Behaviour, Command, CommandKind, Model, Name, Note, Paragraph, Quantifier, Reads, Span, Steps, TemporalOp, Term,
     TermId, Time,
 };
-use alnico_kernel::{Control, Options};
+use alnico_kernel::{Control, Options, ProofSummary};
 use itertools::Itertools;
 
 use crate::Problem;
@@ -41,6 +41,20 @@ pub(crate) fn doubts(problem: &Problem, options: &Options, control: &Control) ->
         }
     }
     notes
+}
+
+/// For a check whose proof had to rule out paths that reach the goal, where no fairness could be what does that.
+pub(crate) fn proved_by_deadlock(problem: &Problem, proof: &ProofSummary) -> Option<Note> {
+    let command = problem.command();
+    let is_unfair = || Behaviour::of_command(&mut problem.model().clone(), command).others.len() > 1;
+    (proof.needs_liveness && command.kind == CommandKind::Check && command.is_lasso() && !is_unfair()).then(|| {
+        let stuck = is_stuck(Steps { min: 1, max: None });
+        Note {
+            code: "deadlock",
+            message: format!("the assertion can be broken, but every run that breaks it {stuck}"),
+            span: command.name.span,
+        }
+    })
 }
 
 struct Inquiry<'a> {

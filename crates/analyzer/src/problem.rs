@@ -4,6 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use alnico_ir::{Command, CommandKind, Evaluator, Model, Semantics, SigId, Sizes, Steps, Time, Trace};
 use alnico_kernel::Options;
+use alnico_kernel::{Control, ExportError, Format, Search};
+use alnico_syntax::Diagnostic;
 
 use crate::narrator::Narrator;
 use crate::notations::{Bare, Lowered};
@@ -71,6 +73,21 @@ impl Problem {
     /// Reads the model's terms on a trace.
     pub fn evaluator<'a>(&'a self, trace: &'a Trace) -> Evaluator<'a> {
         Evaluator::new(self.model(), &self.command, &self.sizes, self.semantics, trace)
+    }
+
+    /// The command as another solver's input.
+    pub fn export(&self, format: Format, options: &Options, control: &Control) -> Result<Vec<u8>, Fault> {
+        let refuse = |message: String| Fault::Error(Diagnostic::error(self.heading.span, message));
+        if self.grown().is_some() {
+            return Err(refuse("a `check` with a growing scope is several problems; give it one size".to_owned()));
+        }
+        crate::with_large_stack(|| {
+            let search = Search::new(self.model(), &self.command, &self.sizes, options, control)?;
+            search.export(self.model(), format, control).map_err(|error| match error {
+                ExportError::Stopped(limit) => limit.into(),
+                other => refuse(other.to_string()),
+            })
+        })
     }
 
     /// A `check` with its growing scopes one step larger, until one of them reaches its end.

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use alnico_ir::{CommandError, Gap, Relation, Time, Trace, TupleSet};
-use alnico_kernel::{Control, Failure, Limit, Move, Options, Outcome, Search, Statistics};
+use alnico_kernel::{Control, Failure, Limit, Move, Options, Outcome, ProofSummary, Search, Statistics};
 use alnico_syntax::{Diagnostic, Span};
 use itertools::Itertools;
 
@@ -105,6 +105,11 @@ impl Solver {
             total.solving += self.earlier.solving;
         }
         total
+    }
+
+    /// How it was proved that there is no instance of any length, if it was.
+    pub fn proof(&self) -> Option<ProofSummary> {
+        self.search.as_ref()?.proof(self.problem.model())
     }
 
     /// The places where a number may fail to fit the bit width, or a division may be by zero.

@@ -1,11 +1,15 @@
 //! The verbs and their options.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use alnico_analyzer::ir::{IntMode, Semantics};
-use alnico_analyzer::{Options, Settings};
+use alnico_analyzer::{Options, Settings, Shard};
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, ValueHint};
+
+use crate::external::SolverCommand;
+use crate::{export, shards};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,6 +49,12 @@ pub enum Verb {
     Exec(Box<Exec>),
     /// Parse and type-check a model, and list its commands with their indices.
     Commands(Input),
+    /// Write one command's problem for another solver or model checker.
+    #[command(after_help = export::EXAMPLES)]
+    Export(Box<export::Export>),
+    /// Join the results of every `--shard` into one answer for each command.
+    #[command(after_help = shards::EXAMPLES)]
+    Merge(shards::Merge),
     /// Serve an editor on standard input and output, by the Language Server Protocol.
     Lsp {
         /// The only transport; some editors name it.
@@ -101,7 +111,10 @@ pub struct Solving {
     /// Do not ask whether a check passed only vacuously.
     #[arg(long)]
     no_notes: bool,
-    /// Accepted for Alloy's scripts; the solver is always CaDiCaL.
+    /// Solve with this DIMACS solver. It gets the clauses on standard input, or in a file named where `{}` stands.
+    #[arg(long, value_name = "COMMAND", value_hint = ValueHint::CommandString)]
+    solver_command: Option<SolverCommand>,
+    /// Accepted for Alloy's scripts, and ignored; see --solver-command.
     #[arg(short, long, value_name = "NAME")]
     solver: Option<String>,
     /// Accepted for Alloy's scripts; skolemization has no depth limit.
@@ -118,6 +131,7 @@ pub struct Exec {
     pub command: Vec<String>,
     /// How to show instances.
     #[arg(short = 't', long = "type", value_enum, value_name = "TYPE", default_value_t = Format::Text, ignore_case = true)]
+    #[arg(default_value_if("shard", clap::builder::ArgPredicate::IsPresent, "json"))]
     pub format: Format,
     /// Write a file for each result into this folder; `-` is standard output.
     #[arg(short, long, value_name = "DIR", default_value = "-", value_hint = ValueHint::DirPath)]
@@ -137,6 +151,9 @@ pub struct Exec {
     /// Open the evaluator on each command's instance, to query it and move to others.
     #[arg(short, long, conflicts_with_all = ["output", "repeat"])]
     pub evaluator: bool,
+    /// Solve only share I of N of each command, and print JSON for `merge`.
+    #[arg(long, value_name = "I/N", value_parser = shards::parse, conflicts_with_all = ["output", "repeat", "distinct", "core", "evaluator"])]
+    pub shard: Option<Shard>,
     #[command(flatten)]
     solving: Solving,
 }
@@ -176,7 +193,9 @@ impl Exec {
 
     pub fn settings(&self) -> Settings {
         let repeat = if self.repeat == 0 { usize::MAX } else { self.repeat };
-        Settings { repeat, distinct: self.distinct, core: self.core, ..self.solving.settings() }
+        let mut settings = Settings { repeat, distinct: self.distinct, core: self.core, ..self.solving.settings() };
+        settings.options.shard = self.shard;
+        settings
     }
 }
 
@@ -191,6 +210,7 @@ impl Solving {
             symmetry: self.symmetry,
             unbounded: self.unbounded,
             jobs: self.jobs.map_or_else(cores, usize::from),
+            solver: self.solver_command.clone().map(|solver| Arc::new(solver) as _),
             ..Options::default()
         };
         Settings { options, timeout: self.timeout, notes: !self.no_notes, ..Settings::default() }

@@ -41,14 +41,7 @@ impl Folder {
     pub fn write(&mut self, index: usize, instance: Option<usize>, text: &str) -> Result<()> {
         let suffix = instance.map(|number| format!("-solution-{number}")).unwrap_or_default();
         let target = self.path.join(format!("{}{suffix}.{}", self.stems[index], self.extension));
-        let write = || -> std::io::Result<()> {
-            // Made like any other file, so that it gets the usual permissions.
-            let mut file = tempfile::Builder::new().make_in(&self.path, |path| fs::File::create_new(path))?;
-            file.write_all(text.as_bytes())?;
-            file.persist(&target)?;
-            Ok(())
-        };
-        write().with_context(|| format!("cannot write {}", target.display()))?;
+        write_whole(&target, text.as_bytes()).with_context(|| format!("cannot write {}", target.display()))?;
         self.earlier.retain(|(_, file)| *file != target);
         Ok(())
     }
@@ -74,6 +67,20 @@ impl Folder {
                 .is_some_and(|it| it.parse::<usize>().is_ok()),
         }
     }
+}
+
+/// Writes a file so that it appears whole or not at all.
+pub fn write_whole(target: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    // A device or a pipe must not be replaced by a file.
+    if fs::metadata(target).is_ok_and(|found| !found.is_file()) {
+        return fs::write(target, bytes);
+    }
+    // Made like any other file, so that it gets the usual permissions.
+    let folder = target.parent().unwrap_or(target);
+    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    file.write_all(bytes)?;
+    file.persist(target)?;
+    Ok(())
 }
 
 /// The commands' names, made safe for a file name. Those that would clash, in any case, get their index.

@@ -11,10 +11,15 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use crate::arguments::{Exec, Format};
 use crate::destination::Folder;
 use crate::formats::{json, summary, table, text, xml};
+use crate::shards::Share;
 use crate::terminal::{self, Palette};
 use crate::{Status, input, progress, repl};
 
 pub fn run(arguments: &Exec, notation: Option<Notation>) -> Result<Status> {
+    anyhow::ensure!(
+        arguments.shard.is_none() || arguments.format == Format::Json,
+        "a shard is written as JSON, for `merge`"
+    );
     let spec = arguments.input.load(notation)?;
     let (indices, settings) = (input::select(spec, &arguments.command)?, arguments.settings());
     if settings.notes && !arguments.input.quiet {
@@ -54,6 +59,7 @@ pub fn catch_interrupts(flag: &Arc<AtomicBool>, signals: &[i32]) -> Result<()> {
 pub struct Reporter<'a> {
     spec: &'a Spec,
     arguments: &'a Exec,
+    indices: Vec<usize>,
     folder: Option<Folder>,
     pub status: Status,
     /// Whether a command may have several instances to tell apart.
@@ -72,6 +78,7 @@ impl<'a> Reporter<'a> {
         Ok(Reporter {
             spec,
             arguments,
+            indices: indices.to_vec(),
             folder: folder.transpose()?,
             status: Status::AsExpected,
             is_numbered: arguments.is_repeated(),
@@ -122,7 +129,10 @@ impl<'a> Reporter<'a> {
     fn answered(&mut self, answer: Answer) -> Result<()> {
         self.status = self.status.max(match answer.verdict {
             Verdict::Error => Status::Error,
-            Verdict::Sat | Verdict::Unsat if !answer.is_expected() => Status::Unexpected,
+            // One share's verdict is not the command's.
+            Verdict::Sat | Verdict::Unsat if !answer.is_expected() && self.arguments.shard.is_none() => {
+                Status::Unexpected
+            }
             _ if answer.fault.is_some() => Status::Unknown,
             _ => Status::AsExpected,
         });
@@ -144,7 +154,9 @@ impl<'a> Reporter<'a> {
         let mut text = std::mem::take(&mut self.pending);
         let Some(answer) = self.answer.take() else { return Ok(()) };
         if format == Format::Json {
-            text = json::line(&answer, remarks, &text, sources);
+            let (method, options) = (self.arguments.input.method.as_deref(), self.arguments.settings().options);
+            let share = Share::of(self.spec, method, &options, &self.indices, heading);
+            text = json::line(&answer, remarks, share, &text, sources);
         }
         let Some(folder) = &mut self.folder else { return Ok(terminal::print(&text)?) };
         // A command that was cut short must not wipe out the results of one that was not.

@@ -74,7 +74,7 @@ pub fn list_commands(input: &Input, notation: Option<Notation>) -> Result<Status
     Ok(Status::AsExpected)
 }
 
-fn listed(spec: &Spec) -> String {
+pub fn listed(spec: &Spec) -> String {
     let width = spec.commands().len().saturating_sub(1).to_string().len();
     spec.commands().iter().map(|heading| format!("{:<width$}  {heading}\n", heading.index)).join("")
 }

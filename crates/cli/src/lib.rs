@@ -3,11 +3,14 @@
 mod arguments;
 mod destination;
 mod exec;
+mod export;
+mod external;
 mod formats;
 mod input;
 mod lsp;
 mod progress;
 mod repl;
+mod shards;
 mod terminal;
 
 use std::io;
@@ -55,6 +58,8 @@ pub fn main(name: &'static str, notation: Option<Notation>) -> ExitCode {
     let outcome: Result<Status> = alnico_analyzer::with_large_stack(|| match arguments.into_verb() {
         Verb::Exec(arguments) => exec::run(&arguments, notation),
         Verb::Commands(arguments) => input::list_commands(&arguments, notation),
+        Verb::Export(arguments) => export::run(&arguments, notation),
+        Verb::Merge(arguments) => shards::merge(&arguments),
         Verb::Lsp { .. } => lsp::run(),
         Verb::Completions { shell } => {
             let mut script = Vec::new();

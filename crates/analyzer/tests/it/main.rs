@@ -9,6 +9,7 @@ mod known_bugs;
 mod language;
 mod listings;
 mod notes;
+mod proofs;
 mod random;
 mod scopes;
 

@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use alnico_analyzer::ir::{self, NamedValue, Step};
 use alnico_analyzer::{Answer, Listing, Remarks, RowKind, Sources, Span};
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{place, summary};
+
+use crate::shards::Share;
 
 type Tuples<'a> = Vec<Vec<&'a str>>;
 
@@ -30,6 +32,8 @@ struct Line<'a> {
     findings: Vec<Note<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     core: Option<Core<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shard: Option<Share>,
     millis: Millis,
 }
 
@@ -55,11 +59,11 @@ struct Excerpt<'a> {
     location: String,
 }
 
-#[derive(Serialize)]
-struct Millis {
-    translate: f64,
-    solve: f64,
-    total: f64,
+#[derive(Serialize, Deserialize)]
+pub struct Millis {
+    pub translate: f64,
+    pub solve: f64,
+    pub total: f64,
 }
 
 #[derive(Serialize)]
@@ -97,7 +101,7 @@ struct Violated<'a> {
 }
 
 /// `instances` are results of [`instance`], with commas between them.
-pub fn line(answer: &Answer, remarks: &Remarks, instances: &str, sources: &Sources) -> String {
+pub fn line(answer: &Answer, remarks: &Remarks, shard: Option<Share>, instances: &str, sources: &Sources) -> String {
     let millis = |time: Duration| (time.as_secs_f64() * 1e5).round() / 100.0;
     let runs: Vec<_> = remarks.findings.iter().map(|it| it.run.as_ref().map(|run| run.listing())).collect();
     let findings = remarks.findings.iter().zip(&runs);
@@ -117,6 +121,7 @@ pub fn line(answer: &Answer, remarks: &Remarks, instances: &str, sources: &Sourc
             minimal: core.is_minimal,
             members: core.members.iter().map(|&span| excerpt(span, sources)).collect(),
         }),
+        shard,
         millis: Millis {
             translate: millis(answer.statistics.translating),
             solve: millis(answer.statistics.solving),

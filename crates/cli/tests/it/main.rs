@@ -3,8 +3,10 @@
 mod endings;
 mod evaluator;
 mod exec;
+mod export;
 mod folders;
 mod formats;
+mod scaling_out;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -35,6 +37,14 @@ fn hard() -> String {
         holes.join(", "),
         pinned.join(" and ")
     )
+}
+
+/// Whether a program that a test needs is installed. `.ci/run` installs them all, and there none may be missing.
+fn has_tool(name: &str) -> bool {
+    let is_there =
+        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(name).is_file());
+    assert!(is_there || std::env::var_os("ALNICO_ALL_TOOLS").is_none(), "{name} is not installed");
+    is_there
 }
 
 /// A folder with models in it, in which programs run.

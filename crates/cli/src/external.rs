@@ -1,0 +1,121 @@
+//! A SAT solver that is another program.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use alnico_analyzer::{Control, ExternalSolver, Limit};
+
+/// Stands for the path of the clauses in an argument.
+const PLACEHOLDER: &str = "{}";
+
+/// How long a solver may take to tidy up after it is asked to stop.
+const GRACE: Duration = Duration::from_millis(500);
+
+/// A program and its arguments. No shell is involved.
+#[derive(Clone, Debug)]
+pub struct SolverCommand {
+    program: String,
+    arguments: Vec<String>,
+}
+
+/// A running solver. Dropping it ends the solver and whatever that started.
+struct Running(Child);
+
+impl std::str::FromStr for SolverCommand {
+    type Err = &'static str;
+
+    fn from_str(line: &str) -> Result<SolverCommand, &'static str> {
+        let mut words = shlex::split(line).ok_or("a quote is not closed")?.into_iter();
+        Ok(SolverCommand {
+            program: words.next().ok_or("expected a program, such as 'kissat -q'")?,
+            arguments: words.collect(),
+        })
+    }
+}
+
+impl ExternalSolver for SolverCommand {
+    fn solve(&self, dimacs: &str, control: &Control) -> Result<Option<Vec<i32>>, Limit> {
+        let failure = |what: String| Limit::Solver(format!("the solver `{}` {what}", self.program));
+        let (status, output, errors) =
+            self.run(dimacs, control).map_err(|error| failure(format!("cannot be run: {error}")))??;
+        parse_answer(&output).ok_or_else(|| {
+            let last_words = errors.lines().rfind(|line| !line.trim().is_empty()).map(|line| format!(": {line:.200}"));
+            failure(format!(
+                "gave no `s SATISFIABLE` or `s UNSATISFIABLE` line ({status}){}",
+                last_words.unwrap_or_default()
+            ))
+        })
+    }
+}
+
+impl SolverCommand {
+    /// How it ended and what it wrote, unless `control` stopped it. Files stand in for pipes, which could fill up.
+    fn run(&self, dimacs: &str, control: &Control) -> io::Result<Result<(ExitStatus, String, String), Limit>> {
+        let mut clauses = tempfile::Builder::new().prefix("alnico-").suffix(".cnf").tempfile()?;
+        clauses.write_all(dimacs.as_bytes())?;
+        let (output, errors, path) = (tempfile::tempfile()?, tempfile::tempfile()?, clauses.path().to_string_lossy());
+        let is_named = self.arguments.iter().any(|argument| argument.contains(PLACEHOLDER));
+        let mut command = Command::new(&self.program);
+        command.args(self.arguments.iter().map(|argument| argument.replace(PLACEHOLDER, &path)));
+        command.stdin(if is_named { Stdio::null() } else { clauses.reopen()?.into() });
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut running = Running(command.stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()?);
+        Ok(match running.wait_until(|| control.check().is_err())? {
+            Some(status) => Ok((status, read_back(output)?, read_back(errors)?)),
+            None => Err(control.check().err().unwrap_or(Limit::Cancelled)),
+        })
+    }
+}
+
+impl Running {
+    fn wait_until(&mut self, should_stop: impl Fn() -> bool) -> io::Result<Option<ExitStatus>> {
+        let started = Instant::now();
+        loop {
+            let status = self.0.try_wait()?;
+            if status.is_some() || should_stop() {
+                return Ok(status);
+            }
+            std::thread::sleep((started.elapsed() / 10).clamp(Duration::from_micros(200), Duration::from_millis(20)));
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if !matches!(self.0.try_wait(), Ok(None)) {
+            return;
+        }
+        #[cfg(unix)]
+        {
+            use rustix::process::{Pid, Signal, kill_process_group};
+            // A launcher such as `mpirun` needs the first signal to stop its remote processes.
+            let (group, asked) = (Pid::from_child(&self.0), Instant::now());
+            _ = kill_process_group(group, Signal::TERM);
+            _ = self.wait_until(|| asked.elapsed() > GRACE);
+            _ = kill_process_group(group, Signal::KILL);
+        }
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+fn read_back(mut file: File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Reads the output format of the SAT competitions.
+fn parse_answer(output: &str) -> Option<Option<Vec<i32>>> {
+    let after = |tag: &'static str| output.lines().filter_map(move |line| line.strip_prefix(tag)).map(str::trim);
+    let literals = after("v ").flat_map(str::split_whitespace).filter_map(|word| word.parse().ok());
+    match itertools::Itertools::all_equal_value(&mut after("s ")).ok()? {
+        "SATISFIABLE" => Some(Some(literals.collect())),
+        "UNSATISFIABLE" => Some(None),
+        _ => None,
+    }
+}
