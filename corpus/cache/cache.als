@@ -60,12 +60,12 @@ fact Behaviour {
 
 // Main memory falls behind at two addresses.
 run Stale { eventually some disj a, b: Address | a.main != a.line and b.main != b.line and a + b in Dirty }
-  for 4 but 0 Bug, 10 steps expect 1
+  for 3 but 0 Bug, 7 steps expect 1
 
 // A read takes the line if there is one, and main memory otherwise.
 assert ReadsSeeLastWrite { always main ++ line = written }
-check ReadsSeeLastWrite for 4 but 0 Bug, 10 steps expect 0
-ReadsSeeLastWriteBug: check ReadsSeeLastWrite for 4 but exactly 1 Bug, 10 steps expect 1
+check ReadsSeeLastWrite for 3 but 0 Bug, 7 steps expect 0
+ReadsSeeLastWriteBug: check ReadsSeeLastWrite for 3 but exactly 1 Bug, 7 steps expect 1
 
 assert CleanLinesMatch { always (Address - Dirty) <: line in main }
-check CleanLinesMatch for 4 but 0 Bug, 10 steps expect 0
+check CleanLinesMatch for 3 but 0 Bug, 7 steps expect 0

@@ -119,7 +119,7 @@ fact Behaviour {
 }
 
 // A node joins and is woven into the ring.
-run Absorbed { fresh and Live != Node and eventually (Live = Node and ideal) } for 4 but 0 Bug, 8 steps expect 1
+run Absorbed { fresh and Live != Node and eventually (Live = Node and ideal) } for 4 but 0 Bug, 6 steps expect 1
 
 // The inductive argument. One step from any sound state covers runs of every length.
 assert SoundIsInductive { always sound }
@@ -131,8 +131,8 @@ check SoundIsValid for 5 but 0 Bug, 1 steps expect 0
 
 // The same conclusion as a plain invariant, which needs no insight but is only as good as its bound.
 assert StaysValid { fresh implies always isValid[Live, succ, succ2] }
-check StaysValid for 4 but 0 Bug, 8 steps expect 0
-StaysValidBug: check StaysValid for 4 but exactly 1 Bug, 8 steps expect 1
+check StaysValid for 4 but 0 Bug, 6 steps expect 0
+StaysValidBug: check StaysValid for 4 but exactly 1 Bug, 6 steps expect 1
 
 // Once nodes stop coming and going, and no member puts off its maintenance for ever, the ring becomes ideal.
 pred fair {

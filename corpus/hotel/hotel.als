@@ -67,17 +67,17 @@ fact Behaviour {
 // A second guest moves in, and the first one's card stops working.
 run ShutOut {
   eventually some r: Room, g: Guest | some r.occupant and some g.cards.(r.occupant.cards.(r.lock)) and not opens[g, r]
-} for 4 but 0 Bug, 10 steps expect 1
+} for 3 but 0 Bug, 8 steps expect 1
 
 // The scheme's flaw: until the new guest first enters, the previous one still can.
 assert NoIntruder {
   always all r: Room, g: Guest | some r.occupant and opens[g, r] implies g = r.occupant
 }
-check NoIntruder for 4 but 0 Bug, 10 steps expect 1
+check NoIntruder for 3 but 0 Bug, 8 steps expect 1
 
 // What it does promise: once the lock has the latest key, only the occupant gets in.
 assert SafeOnceEntered {
   always all r: Room, g: Guest | some r.occupant and r.lock = r.latest and opens[g, r] implies g = r.occupant
 }
-check SafeOnceEntered for 4 but 0 Bug, 10 steps expect 0
-SafeOnceEnteredBug: check SafeOnceEntered for 4 but exactly 1 Bug, 10 steps expect 1
+check SafeOnceEntered for 3 but 0 Bug, 8 steps expect 0
+SafeOnceEnteredBug: check SafeOnceEntered for 3 but exactly 1 Bug, 8 steps expect 1

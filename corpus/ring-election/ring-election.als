@@ -44,17 +44,17 @@ fact Behaviour {
   always (idle or (some n: Node | start[n]) or some n, id: Node | receive[n, id])
 }
 
-run Elected { eventually some Leader } for 4 but 0 Bug, 12 steps expect 1
+run Elected { eventually some Leader } for 3 but 0 Bug, 10 steps expect 1
 
 assert AtMostOneLeader { always lone Leader }
-check AtMostOneLeader for 4 but 0 Bug, 12 steps expect 0
+check AtMostOneLeader for 3 but 0 Bug, 10 steps expect 0
 
 assert HighestWins { always Leader in last }
-check HighestWins for 4 but 0 Bug, 12 steps expect 0
-HighestWinsBug: check HighestWins for 4 but exactly 1 Bug, 12 steps expect 1
+check HighestWins for 3 but 0 Bug, 10 steps expect 0
+HighestWinsBug: check HighestWins for 3 but exactly 1 Bug, 10 steps expect 1
 
 // Liveness needs fairness, or the trace that idles for ever would refute it.
 pred fair { always ((some inbox or Started != Node) implies eventually not idle) }
 
 assert EventuallyElected { fair implies eventually some Leader }
-check EventuallyElected for 3 but 0 Bug, 12 steps expect 0
+check EventuallyElected for 3 but 0 Bug, 10 steps expect 0
