@@ -35,7 +35,10 @@ pub fn swaps(system: &System, limit: usize) -> Vec<Vec<Swap>> {
         let ends = relation.cells.first().into_iter().chain(relation.cells.last());
         ends.map(|cell| relation.atoms(cell.0).filter(|&atom| moves(atom)).count()).max()
     };
-    for relation in relations.into_iter().sorted_by_key(|relation| (moving_columns(relation).filter(|_| knob("MC", 1) == 1), relation.arity)) {
+    for relation in relations
+        .into_iter()
+        .sorted_by_key(|relation| (moving_columns(relation).filter(|_| knob("MC", 1) == 1), relation.arity))
+    {
         let is_frozen = relation.lits().all(|cell| system.circuit.is_frozen(cell));
         for &(tuple, cell) in &relation.cells {
             let firsts = relation.atoms(tuple).flat_map(|atom| [atom.0.wrapping_sub(1), atom.0]);

@@ -20,4 +20,4 @@ pub use expr::{MAX_ARITY, MAX_MACRO_DEPTH, MAX_WORK};
 pub use index::{Index, describe_type};
 pub use library::LIBRARY;
 pub use names::closest;
-pub use outline::{Symbol, SymbolKind};
+pub use outline::{Symbol, SymbolKind, outline};

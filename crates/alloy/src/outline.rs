@@ -51,7 +51,7 @@ impl Symbol {
     }
 }
 
-pub(crate) fn outline(module: &ast::Module) -> Vec<Symbol> {
+pub fn outline(module: &ast::Module) -> Vec<Symbol> {
     let mut symbols = Vec::new();
     let mut commands = 0..;
     for ast::Paragraph { kind, span, comment, .. } in &module.paragraphs {

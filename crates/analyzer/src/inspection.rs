@@ -25,7 +25,7 @@ impl Inspection {
         let checked = with_large_stack(|| match notation {
             Notation::Electrum => alnico_electrum::inspect(paths.last()?, loader, &mut sources, &mut diagnostics),
             Notation::DynAlloy => alnico_dynalloy::inspect(paths.last()?, loader, &mut sources, &mut diagnostics),
-            Notation::Dash => None,
+            Notation::Dash => alnico_dash::inspect(paths, loader, &mut sources, &mut diagnostics),
         });
         if let Some(checked) = checked.as_ref().filter(|_| !diagnostics.iter().any(Diagnostic::is_error)) {
             let errors = checked.commands.iter().filter_map(|command| Sizes::derive(&checked.model, command).err());

@@ -20,6 +20,14 @@ pub struct Document {
     pub notation: Notation,
     /// `None` after a change to it or to a file that it reads.
     pub analysis: Option<Analysis>,
+    /// The latest one without errors, which still knows the names in a paragraph that has since been broken.
+    pub last_sound: Option<Analysis>,
+}
+
+impl Document {
+    pub fn invalidate(&mut self) {
+        self.last_sound = self.analysis.take().filter(Analysis::is_sound).or(self.last_sound.take());
+    }
 }
 
 pub struct Analysis {
@@ -76,8 +84,11 @@ impl Analysis {
     /// Whether a change to the file at `identity` may change it. A file that was missing may be any.
     pub fn depends_on(&self, identity: &Path) -> bool {
         let mut files = self.inspection.sources.iter().filter(|(_, file)| !file.is_builtin);
-        self.inspection.diagnostics.iter().any(Diagnostic::is_error)
-            || files.any(|(_, file)| Disk.identity(&file.path) == identity)
+        !self.is_sound() || files.any(|(_, file)| Disk.identity(&file.path) == identity)
+    }
+
+    pub fn is_sound(&self) -> bool {
+        !self.inspection.diagnostics.iter().any(Diagnostic::is_error)
     }
 
     pub fn index(&self) -> Option<&Index> {

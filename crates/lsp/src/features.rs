@@ -7,7 +7,7 @@ use itertools::Itertools;
 use lsp_types::{CodeLens, CompletionItem, CompletionItemKind, DocumentSymbol, Hover, HoverContents, Location};
 use lsp_types::{MarkupContent, MarkupKind, Position, Range, Uri};
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Document};
 use crate::{places, runs};
 
 /// How much of a declaration a hover shows.
@@ -72,6 +72,7 @@ impl Analysis {
         let uses = self.references().filter(|(_, definition)| *definition == declared).map(|(usage, _)| usage);
         uses.chain(with_declaration.then_some(declared))
             .sorted()
+            .dedup()
             .filter_map(|span| places::location(sources, span))
             .collect()
     }
@@ -80,21 +81,12 @@ impl Analysis {
         self.document_symbols(self.index().map_or(&[], |index| &index.outline))
     }
 
-    pub fn completions(&self, position: Position, notation: Notation) -> Vec<CompletionItem> {
-        let keywords = keywords(notation).map(|word| (word, "keyword"));
-        let mut names: Vec<(&str, &str)> = Vec::new();
-        if let (Some(checked), Some(cursor)) = (&self.inspection.checked, self.cursor(position)) {
-            names.extend(checked.visible_names());
-            names.extend(self.locals_before(cursor).into_iter().map(|name| (name, "variable")));
-            names.extend(self.symbols().filter_map(|symbol| match symbol.kind {
-                SymbolKind::Action => Some((symbol.name.text.as_str(), "action")),
-                SymbolKind::State => Some((symbol.name.text.as_str(), "state")),
-                SymbolKind::Event => Some((symbol.name.text.as_str(), "event")),
-                SymbolKind::Field => Some((symbol.name.text.as_str(), "field")),
-                SymbolKind::Assertion => Some((symbol.name.text.as_str(), "assert")),
-                _ => None,
-            }));
-        }
+    pub fn completions(&self, position: Position, document: &Document) -> Vec<CompletionItem> {
+        let keywords = keywords(document.notation).map(|word| (word, "keyword"));
+        let mut names = self.declared_names();
+        names.extend(document.last_sound.iter().filter(|_| !self.is_sound()).flat_map(Analysis::declared_names));
+        let locals = self.cursor(position).into_iter().flat_map(|cursor| self.locals_before(cursor));
+        names.extend(locals.map(|name| (name, "variable")));
         let item = |(label, detail): (&str, &str)| CompletionItem {
             label: label.to_owned(),
             detail: Some(detail.to_owned()),
@@ -124,8 +116,29 @@ impl Analysis {
         self.symbols().filter(|symbol| symbol.span.file == self.file).filter_map(lens).collect()
     }
 
+    /// Each with a word for what it is.
+    fn declared_names(&self) -> Vec<(&str, &'static str)> {
+        let mut names = self.inspection.checked.as_ref().map(|checked| checked.visible_names()).unwrap_or_default();
+        // What a notation generates is not for the user to name.
+        names.retain(|(name, _)| !name.contains(['$', '#', ' ', '.']));
+        let word = |symbol: &Symbol| match symbol.kind {
+            SymbolKind::Action => Some("action"),
+            SymbolKind::State => Some("state"),
+            SymbolKind::Event => Some("event"),
+            SymbolKind::Field => Some("field"),
+            SymbolKind::Function => Some("pred"),
+            SymbolKind::Assertion => Some("assert"),
+            _ => None,
+        };
+        names.extend(self.symbols().filter_map(|symbol| Some((symbol.name.text.as_str(), word(symbol)?))));
+        names
+    }
+
     fn references(&self) -> impl Iterator<Item = (Span, Span)> {
-        self.index().into_iter().flat_map(|index| index.references.iter().copied())
+        self.index()
+            .into_iter()
+            .flat_map(|index| index.references.iter().copied())
+            .filter(|(usage, _)| !usage.is_generated())
     }
 
     fn symbols(&self) -> impl Iterator<Item = &Symbol> {

@@ -92,14 +92,16 @@ impl Server {
                 let TextDocumentItem { uri, language_id, version, text } =
                     from_value::<DidOpenTextDocumentParams>(params)?.text_document;
                 let (key, notation) = (key(&uri), notation_of(&path_of(&uri), &language_id));
-                self.documents.insert(key.clone(), Document { uri, version, notation, analysis: None });
+                self.documents
+                    .insert(key.clone(), Document { uri, version, notation, analysis: None, last_sound: None });
                 self.set_text(key, Some(text));
             }
             notice::DidChangeTextDocument::METHOD => {
                 let DidChangeTextDocumentParams { text_document, mut content_changes } = from_value(params)?;
                 let key = key(&text_document.uri);
                 if let (Some(document), Some(change)) = (self.documents.get_mut(&key), content_changes.pop()) {
-                    (document.version, document.analysis) = (text_document.version, None);
+                    document.version = text_document.version;
+                    document.invalidate();
                     self.set_text(key, Some(change.text));
                 }
             }
@@ -111,7 +113,7 @@ impl Server {
             }
             // Files that are not open may have changed too.
             notice::DidSaveTextDocument::METHOD | notice::DidChangeWatchedFiles::METHOD => {
-                self.documents.values_mut().for_each(|document| document.analysis = None);
+                self.documents.values_mut().for_each(Document::invalidate);
             }
             notice::Cancel::METHOD => {
                 let id: RequestId = from_value(params["id"].clone())?;
@@ -126,9 +128,8 @@ impl Server {
     }
 
     fn set_text(&mut self, key: PathBuf, text: Option<String>) {
-        for document in self.documents.values_mut() {
-            document.analysis.take_if(|analysis| analysis.depends_on(&key));
-        }
+        let is_affected = |document: &&mut Document| document.analysis.as_ref().is_some_and(|it| it.depends_on(&key));
+        self.documents.values_mut().filter(is_affected).for_each(Document::invalidate);
         match text {
             Some(text) => self.buffers.0.insert(key, text),
             None => self.buffers.0.remove(&key),
@@ -192,7 +193,7 @@ impl Server {
                 )
             }
             request::DocumentSymbolRequest::METHOD => to_value(document()?.1.outline()),
-            request::Completion::METHOD => to_value(document()?.1.completions(position()?, document()?.0.notation)),
+            request::Completion::METHOD => to_value(document()?.1.completions(position()?, document()?.0)),
             request::CodeLensRequest::METHOD => to_value(document()?.1.lenses(&document()?.0.uri)),
             // For editors without code lenses.
             request::CodeActionRequest::METHOD => {

@@ -6,6 +6,7 @@
 mod assemble;
 mod chart;
 mod findings;
+mod inspect;
 mod lower;
 mod make;
 mod names;
@@ -28,6 +29,8 @@ use itertools::Itertools;
 use crate::assemble::{Whole, is_ctl_module};
 use crate::chart::Chart;
 pub use crate::findings::{Discovery, Oracle, Reply};
+use crate::inspect::Uses;
+pub use crate::inspect::inspect;
 use crate::properties::Outline;
 pub use crate::system::System;
 
@@ -97,34 +100,43 @@ pub fn load(
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Design> {
+    load_recording(paths, options, None, loader, sources, diagnostics)
+}
+
+fn load_recording(
+    paths: &[PathBuf],
+    options: Options,
+    uses: Option<&Uses>,
+    loader: &dyn Loader,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Design> {
     let mut found = Vec::new();
-    let design = load_unsorted(paths, options, loader, sources, &mut found).filter(|_| is_sound(&found));
+    let design = load_unsorted(paths, options, uses, loader, sources, &mut found).filter(|_| is_sound(&found));
     found.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
-    diagnostics.extend(found.into_iter().unique());
+    diagnostics.extend(alnico_syntax::abridged(found.into_iter().unique().collect()));
     design
 }
 
 fn load_unsorted(
     paths: &[PathBuf],
     options: Options,
+    uses: Option<&Uses>,
     loader: &dyn Loader,
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Design> {
     let files = paths.iter().filter_map(|path| alnico_alloy::read(path, loader, sources, diagnostics)).collect_vec();
     let trees = files.iter().filter_map(|file| parser::parse(sources, *file, diagnostics)).collect_vec();
-    let tree::File { mut module, states } = trees.into_iter().reduce(|mut all, mut next| {
-        all.module.opens.append(&mut next.module.opens);
-        all.module.paragraphs.append(&mut next.module.paragraphs);
-        all.states.append(&mut next.states);
-        all
-    })?;
+    let tree::File { mut module, states } = trees.into_iter().reduce(tree::File::followed_by)?;
     if is_sound(diagnostics) && states.is_empty() {
         let start = Span { file: files[0], start: 0, end: sources[files[0]].text.ceil_char_boundary(1) as u32 };
         let help = "a model needs `state Name { ... }`; give a property file after its model";
         diagnostics.push(Diagnostic::error(start, "there is no root state").with_help(help));
     }
-    let chart = Arc::new(is_sound(diagnostics).then(|| Chart::declare(states, diagnostics))?);
+    let mut chart = is_sound(diagnostics).then(|| Chart::declare(states, diagnostics))?;
+    chart.uses = uses.cloned();
+    let chart = Arc::new(chart);
     let behaviour = is_sound(diagnostics).then(|| chart.behaviour(sources, diagnostics))?;
     let outline = Outline::new(&mut module.paragraphs, &behaviour);
     diagnostics.extend(outline.errors(&module.paragraphs, &chart, &behaviour));

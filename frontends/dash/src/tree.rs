@@ -86,3 +86,13 @@ pub struct Reference {
     pub path: Ident,
     pub indices: Vec<Expr>,
 }
+
+impl File {
+    /// Two files read as one.
+    pub fn followed_by(mut self, mut next: File) -> File {
+        self.module.opens.append(&mut next.module.opens);
+        self.module.paragraphs.append(&mut next.module.paragraphs);
+        self.states.append(&mut next.states);
+        self
+    }
+}

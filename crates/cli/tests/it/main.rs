@@ -6,6 +6,7 @@ mod exec;
 mod export;
 mod folders;
 mod formats;
+mod neovim;
 mod scaling_out;
 
 use std::io::Write;

@@ -200,3 +200,17 @@ fn bad_requests_get_errors_and_the_server_goes_on() {
     client.notify("exit", Value::Null);
     assert!(client.server.join().unwrap());
 }
+
+#[test]
+fn dash() {
+    let text = "sig Id {}\nstate Door {\n  keys: set Id\n  default state Shut { trans open_ { when some keys goto Ajar } }\n  state Ajar {}\n}\nrun {}";
+    let mut client = Client::with("m.dsh", text);
+    assert_eq!(client.diagnostics("m.dsh"), [""; 0]);
+    assert_eq!(each(&client.ask("definition", "m.dsh", 3, 59), start), ["4:8"]);
+    assert_eq!(each(&client.ask("references", "m.dsh", 2, 3), start), ["2:2", "3:47"]);
+    assert!(client.ask("hover", "m.dsh", 3, 48)["contents"]["value"].as_str().unwrap().contains("keys: set Id"));
+    assert_eq!(texts(&client.ask("documentSymbol", "m.dsh", 0, 0)[1]["children"], "/name"), ["keys", "Shut", "Ajar"]);
+    client.change("m.dsh", &text.replace("goto Ajar", "goto"));
+    assert_eq!(client.diagnostics("m.dsh").len(), 1);
+    assert!(texts(&client.ask("completion", "m.dsh", 3, 56), "/label").contains(&"Ajar".to_owned()));
+}

@@ -81,6 +81,9 @@ impl Chart {
 
     fn unique(&self, path: &Ident, best: &[NodeId]) -> Result<Option<NodeId>, Diagnostic> {
         if best.len() <= 1 {
+            if let Some(mut uses) = self.uses.as_ref().and_then(|uses| uses.lock().ok()) {
+                uses.extend(best.iter().map(|id| (path.span, self[*id].name.span)));
+            }
             return Ok(best.first().copied());
         }
         let error = Diagnostic::error(path.span, format!("`{}` is ambiguous here", path.text));

@@ -28,6 +28,8 @@ pub struct Chart {
     pub nodes: Arena<NodeId, Node>,
     constraints: Vec<(NodeId, When, Expr)>,
     by_name: FxHashMap<String, Vec<NodeId>>,
+    /// Kept only for an editor.
+    pub uses: Option<crate::inspect::Uses>,
 }
 
 #[derive(Clone, Debug)]
