@@ -146,9 +146,7 @@ impl<'a> Batch<'a> {
         {
             let lemmas: String = proof.lemmas.iter().map(|lemma| format!("\n  {lemma}")).collect();
             let (heading, depth, count) = (&answer.heading, proof.depth, proof.lemmas.len());
-            tracing::info!(
-                "{heading}: proved by induction of depth {depth}, with {count} lemmas that hold in every state{lemmas}"
-            );
+            tracing::info!("{heading}: proved by induction of depth {depth}; lemmas: {count}{lemmas}");
         }
         emit(Event::Answered(answer.clone()));
         let remarks = solver.as_ref().map(|solver| self.settings.remark(solver, &answer, &options, root));

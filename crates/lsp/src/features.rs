@@ -85,6 +85,8 @@ impl Analysis {
         let keywords = keywords(document.notation).map(|word| (word, "keyword"));
         let mut names = self.declared_names();
         names.extend(document.last_sound.iter().filter(|_| !self.is_sound()).flat_map(Analysis::declared_names));
+        // Dash+ marks the names that it generates for itself.
+        names.retain(|(name, _)| document.notation != Notation::Dash || !name.contains('"'));
         let locals = self.cursor(position).into_iter().flat_map(|cursor| self.locals_before(cursor));
         names.extend(locals.map(|name| (name, "variable")));
         let item = |(label, detail): (&str, &str)| CompletionItem {
@@ -119,8 +121,7 @@ impl Analysis {
     /// Each with a word for what it is.
     fn declared_names(&self) -> Vec<(&str, &'static str)> {
         let mut names = self.inspection.checked.as_ref().map(|checked| checked.visible_names()).unwrap_or_default();
-        // What a notation generates is not for the user to name.
-        names.retain(|(name, _)| !name.contains(['$', '#', ' ', '.']));
+
         let word = |symbol: &Symbol| match symbol.kind {
             SymbolKind::Action => Some("action"),
             SymbolKind::State => Some("state"),
