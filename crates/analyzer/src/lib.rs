@@ -21,6 +21,7 @@ mod notations;
 mod notes;
 mod problem;
 mod query;
+mod resize;
 mod solver;
 mod spec;
 
@@ -28,7 +29,7 @@ pub use alnico_ir as ir;
 pub use alnico_kernel::{
     Control, ExternalSolver, Format as ExportFormat, Levers, Limit, Move, Options, ProofSummary, Shard, Statistics,
 };
-pub use alnico_syntax::{Diagnostic, Disk, Loader, Memory, Severity, Sources, Span};
+pub use alnico_syntax::{Diagnostic, Disk, Loader, Memory, Severity, Sources, Span, TextSize};
 
 pub use crate::answer::{Answer, Discovery, Remarks, Verdict};
 pub use crate::batch::{Batch, Event, Settings};
@@ -40,6 +41,7 @@ pub use crate::listing::{Change, Listing, Row, RowKind};
 pub use crate::notations::Notation;
 pub use crate::problem::Problem;
 pub use crate::query::Reading;
+pub use crate::resize::Resize;
 pub use crate::solver::{Fault, Finding, Solver};
 pub use crate::spec::{Heading, LoadOptions, Rejected, Spec};
 

@@ -8,7 +8,7 @@ use alnico_syntax::{Diagnostic, Disk, Loader, Sources, Span};
 use itertools::Itertools;
 
 use crate::notations::Frontend;
-use crate::{Fault, Notation, Problem, Solver, with_large_stack};
+use crate::{Fault, Notation, Problem, Resize, Solver, with_large_stack};
 
 /// A model that has been read and type-checked, with its commands.
 pub struct Spec {
@@ -102,6 +102,11 @@ impl Spec {
     /// The commands, in source order.
     pub fn commands(&self) -> &[Heading] {
         &self.headings
+    }
+
+    /// Changes the bounds of every command.
+    pub fn resize(&mut self, resize: Resize) {
+        with_large_stack(|| self.frontend.resize(resize));
     }
 
     /// Lowers a command to the IR and works out its scopes.

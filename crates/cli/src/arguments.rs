@@ -49,6 +49,8 @@ pub enum Verb {
     Exec(Box<Exec>),
     /// Parse and type-check a model, and list its commands with their indices.
     Commands(Input),
+    /// Solve the same properties in several notations, and tabulate verdicts, times and sizes.
+    Compare(Box<crate::compare::Compare>),
     /// Write one command's problem for another solver or model checker.
     #[command(after_help = export::EXAMPLES)]
     Export(Box<export::Export>),

@@ -23,17 +23,15 @@ pub struct Folder {
 impl Folder {
     /// Fails before anything is solved if results could not be written, or would replace others without `force`.
     pub fn open(path: &Path, spec: &Spec, indices: &[usize], extension: &'static str, force: bool) -> Result<Folder> {
-        let unwritable = || format!("cannot write to the folder {}", path.display());
-        fs::create_dir_all(path).and_then(|()| tempfile::tempfile_in(path)).with_context(unwritable)?;
+        prepare(path)?;
+        let unwritable = || format!("cannot list the folder {}", path.display());
         let mut folder =
             Folder { path: path.to_owned(), extension, stems: stems(spec.commands()), earlier: Vec::new() };
         for entry in fs::read_dir(path).with_context(unwritable)? {
             let file = entry.with_context(unwritable)?.path();
             folder.earlier.extend(indices.iter().find(|&&index| folder.is_result(index, &file)).map(|&it| (it, file)));
         }
-        if let Some((_, file)) = folder.earlier.iter().min().filter(|_| !force) {
-            bail!("{} is there already; add -f to replace the results of an earlier run", file.display());
-        }
+        refuse_to_replace(folder.earlier.iter().min().filter(|_| !force).map(|(_, file)| file))?;
         Ok(folder)
     }
 
@@ -66,6 +64,19 @@ impl Folder {
                 .and_then(|suffix| suffix.strip_prefix("-solution-"))
                 .is_some_and(|it| it.parse::<usize>().is_ok()),
         }
+    }
+}
+
+/// Makes the folder if need be, and fails unless files can be written in it.
+pub fn prepare(folder: &Path) -> Result<()> {
+    let probe = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+    probe.map(drop).with_context(|| format!("cannot write to the folder {}", folder.display()))
+}
+
+pub fn refuse_to_replace(earlier: Option<&PathBuf>) -> Result<()> {
+    match earlier {
+        Some(file) => bail!("{} is there already; add -f to replace the results of an earlier run", file.display()),
+        None => Ok(()),
     }
 }
 

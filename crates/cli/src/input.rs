@@ -1,6 +1,6 @@
 //! Reading the model and choosing its commands.
 
-use alnico_analyzer::{Disk, LoadOptions, Notation, Spec};
+use alnico_analyzer::{Disk, Heading, LoadOptions, Notation, Spec};
 use anyhow::{Result, bail};
 use itertools::Itertools;
 use tracing::Level;
@@ -52,9 +52,7 @@ impl Input {
 pub fn select(spec: &Spec, patterns: &[String]) -> Result<Vec<usize>> {
     let mut indices: Vec<usize> = (0..spec.commands().len()).filter(|_| patterns.is_empty()).collect();
     for pattern in patterns {
-        let (index, glob) = (pattern.parse::<usize>().ok(), WildMatch::new(pattern));
-        let picked =
-            spec.commands().iter().filter(|it| index.map_or(glob.matches(&it.name), |index| it.index == index));
+        let picked = spec.commands().iter().filter(|heading| picks(pattern, heading));
         let picked: Vec<usize> = picked.map(|heading| heading.index).collect();
         if picked.is_empty() {
             bail!("no command matches `{pattern}`; the model has these:\n{}", listed(spec).trim_end());
@@ -62,6 +60,13 @@ pub fn select(spec: &Spec, patterns: &[String]) -> Result<Vec<usize>> {
         indices.extend(picked);
     }
     Ok(indices.into_iter().sorted().dedup().collect())
+}
+
+/// Whether the pattern is the command's index, or a glob that matches its name.
+pub fn picks(pattern: &str, heading: &Heading) -> bool {
+    pattern
+        .parse::<usize>()
+        .map_or_else(|_| WildMatch::new(pattern).matches(&heading.name), |index| heading.index == index)
 }
 
 /// The `commands` verb.

@@ -1,6 +1,7 @@
 //! The command line, which all the binaries share.
 
 mod arguments;
+mod compare;
 mod destination;
 mod exec;
 mod export;
@@ -58,6 +59,7 @@ pub fn main(name: &'static str, notation: Option<Notation>) -> ExitCode {
     let outcome: Result<Status> = alnico_analyzer::with_large_stack(|| match arguments.into_verb() {
         Verb::Exec(arguments) => exec::run(&arguments, notation),
         Verb::Commands(arguments) => input::list_commands(&arguments, notation),
+        Verb::Compare(arguments) => compare::run(&arguments, notation),
         Verb::Export(arguments) => export::run(&arguments, notation),
         Verb::Merge(arguments) => shards::merge(&arguments),
         Verb::Lsp { .. } => lsp::run(),

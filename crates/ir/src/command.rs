@@ -34,6 +34,11 @@ pub struct Scopes {
     pub steps_when_static: Option<Span>,
 }
 
+impl Scopes {
+    /// For a command that states none.
+    pub const DEFAULT_OVERALL: u32 = 3;
+}
+
 #[derive(Clone, Debug)]
 pub struct SigScope {
     pub sig: SigId,

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Arena, Command, Model, Multiplicity, SigId, SigKind, SigScope, Span, Term, TermId};
+use crate::{Arena, Command, Model, Multiplicity, Scopes, SigId, SigKind, SigScope, Span, Term, TermId};
 
-const DEFAULT_OVERALL: u32 = 3;
 const DEFAULT_BITWIDTH: u32 = 4;
 const DEFAULT_MAX_SEQ: u32 = 4;
 const MAX_BITWIDTH: u32 = 30;
@@ -143,7 +142,7 @@ impl<'a> Derivation<'a> {
     }
 
     fn apply_overall(&mut self, command: &Command) -> Result<bool, CommandError> {
-        let overall = command.scopes.overall.or(command.scopes.sigs.is_empty().then_some(DEFAULT_OVERALL));
+        let overall = command.scopes.overall.or(command.scopes.sigs.is_empty().then_some(Scopes::DEFAULT_OVERALL));
         let mut changed = false;
         for id in self.model.top_level_sigs() {
             let sig = &self.model.sigs[id];
@@ -154,8 +153,9 @@ impl<'a> Derivation<'a> {
             let atoms = if sig.is_enum || sig.is_meta { Some(0) } else { overall };
             self.atoms[id] = Some(atoms.ok_or_else(|| CommandError {
                 message: format!(
-                    "`{}` has no scope; give it one, or start with an overall scope: `for {DEFAULT_OVERALL} but ...`",
-                    sig.name.text
+                    "`{}` has no scope; give it one, or start with an overall scope: `for {} but ...`",
+                    sig.name.text,
+                    Scopes::DEFAULT_OVERALL
                 ),
                 span: command.name.span,
             })?);

@@ -11,6 +11,7 @@ mod dialect;
 pub mod grammar;
 mod lexer;
 mod markdown;
+mod size;
 mod source;
 mod token;
 
@@ -19,5 +20,6 @@ pub use comment::comment_before;
 pub use diagnostic::*;
 pub use dialect::*;
 pub use lexer::lex;
+pub use size::TextSize;
 pub use source::*;
 pub use token::*;

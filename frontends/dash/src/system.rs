@@ -89,6 +89,11 @@ impl System {
         Ok(system)
     }
 
+    /// The signature of snapshots, under `traces` and `tcmc`.
+    pub fn snapshot_sig(&self) -> Option<SigId> {
+        self.snapshots.map(|snapshots| snapshots.sig)
+    }
+
     pub fn model(&self) -> &Model {
         &self.checked.model
     }
@@ -241,7 +246,7 @@ pub(crate) fn is_generated(name: &Name) -> bool {
 fn give_default_scopes(command: &mut Command) {
     let scopes = &mut command.scopes;
     if scopes.overall.is_none() && !scopes.sigs.is_empty() {
-        scopes.overall = Some(3);
+        scopes.overall = Some(alnico_ir::Scopes::DEFAULT_OVERALL);
         scopes.max_seq = scopes.max_seq.or((scopes.bitwidth.unwrap_or(4) >= 4).then_some(4));
     }
 }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use alnico_dash::{Method, Reply, System};
 use alnico_ir::{Command, CommandKind, Env, Model, Retelling, Type};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
+use rustc_hash::FxHashMap;
 
 use super::{Expression, Frontend, Lowered, electrum};
-use crate::{Control, Discovery, Finding, Heading, Instance, LoadOptions, Move, Options, Problem, Solver};
+use crate::{Control, Discovery, Finding, Heading, Instance, LoadOptions, Move, Options, Problem, Resize, Solver};
 
 struct Dash(Vec<Arc<DashCommand>>);
 
@@ -47,6 +48,21 @@ pub(super) fn load(
 impl Frontend for Dash {
     fn headings(&self) -> Vec<Heading> {
         self.0.iter().enumerate().map(|(index, lowered)| Heading::of(index, &lowered.command)).collect()
+    }
+
+    fn resize(&mut self, resize: Resize) {
+        let mut resized = FxHashMap::default();
+        for lowered in &mut self.0 {
+            let DashCommand { system, command, is_default } = &**lowered;
+            let (mut command, snapshots) = (command.clone(), system.snapshot_sig());
+            resize.command(system.model(), &mut command, snapshots);
+            let system = resized.entry(system.method as usize).or_insert_with(|| {
+                let mut copy = System::clone(system);
+                copy.checked.commands.iter_mut().for_each(|it| resize.command(system.model(), it, snapshots));
+                Arc::new(copy)
+            });
+            *lowered = Arc::new(DashCommand { system: Arc::clone(system), command, is_default: *is_default });
+        }
     }
 
     fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {

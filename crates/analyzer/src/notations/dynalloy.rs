@@ -9,7 +9,7 @@ use alnico_ir::{Command, Model, Note, Question, Retelling, Type};
 use alnico_syntax::{Diagnostic, Loader, Sources};
 
 use super::{Expression, Frontend, Lowered, electrum};
-use crate::{Heading, Instance};
+use crate::{Heading, Instance, Resize};
 
 struct DynAlloy(Arc<Loaded>);
 
@@ -44,6 +44,19 @@ impl Frontend for DynAlloy {
             span: query.name.span,
         };
         self.0.commands.iter().enumerate().map(heading).collect()
+    }
+
+    fn resize(&mut self, resize: Resize) {
+        let Loaded { alloy, commands, .. } = Arc::make_mut(&mut self.0);
+        for query in commands {
+            match &mut query.subject {
+                Subject::Alloy(command) => resize.command(&alloy.model, command, None),
+                Subject::Routine { scopes, lurs, .. } => {
+                    resize.scopes(&alloy.model, scopes, None);
+                    lurs.count = resize.steps.map_or(lurs.count, |states| states.saturating_sub(1));
+                }
+            }
+        }
     }
 
     fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {

@@ -8,7 +8,7 @@ use alnico_ir::{Command, Model, Type, Variable};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 
 use super::{Expression, Frontend, Lowered};
-use crate::Heading;
+use crate::{Heading, Resize};
 
 struct Electrum(Arc<Checked>);
 
@@ -44,6 +44,11 @@ pub(super) fn expression(
 impl Frontend for Electrum {
     fn headings(&self) -> Vec<Heading> {
         self.0.commands.iter().enumerate().map(|(index, command)| Heading::of(index, command)).collect()
+    }
+
+    fn resize(&mut self, resize: Resize) {
+        let checked = Arc::make_mut(&mut self.0);
+        checked.commands.iter_mut().for_each(|command| resize.command(&checked.model, command, None));
     }
 
     fn lower(&self, index: usize, _unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {

@@ -10,10 +10,10 @@ use std::sync::Arc;
 use alnico_ir::{Command, Model, Note, Question, Retelling, TermId, Type, VarId};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 
-use crate::{Control, Discovery, Heading, Instance, LoadOptions, Options, Problem};
+use crate::{Control, Discovery, Heading, Instance, LoadOptions, Options, Problem, Resize};
 
 /// A modelling language.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Notation {
     /// Alloy 6 and Electrum: `.als`, `.ele` and `.md`.
     Electrum,
@@ -24,6 +24,15 @@ pub enum Notation {
 }
 
 impl Notation {
+    /// Its name in prose.
+    pub fn title(self) -> &'static str {
+        match self {
+            Notation::Electrum => "Electrum",
+            Notation::DynAlloy => "DynAlloy",
+            Notation::Dash => "Dash+",
+        }
+    }
+
     /// The notation that a file's extension stands for.
     pub fn of_path(path: &Path) -> Option<Notation> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
@@ -59,6 +68,8 @@ impl Notation {
 /// A model that has been read and checked.
 pub(crate) trait Frontend: Send + Sync {
     fn headings(&self) -> Vec<Heading>;
+
+    fn resize(&mut self, resize: Resize);
 
     /// With `unbounded`, a bound on the length of runs must not be built into the result.
     fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic>;

@@ -1,6 +1,7 @@
 //! Models in, answers out.
 
 mod cores;
+mod corpus;
 mod distinct;
 mod dynalloy;
 mod exploration;
@@ -11,6 +12,7 @@ mod listings;
 mod notes;
 mod proofs;
 mod random;
+mod resize;
 mod scopes;
 
 use std::sync::Arc;

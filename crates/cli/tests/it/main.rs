@@ -1,5 +1,6 @@
 //! The binaries, run as a user would run them.
 
+mod compare;
 mod endings;
 mod evaluator;
 mod exec;

@@ -1,0 +1,69 @@
+//! Solves one command of one version, several times.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use alnico_analyzer::{Answer, Batch, Event, Remarks, Settings, Spec, Verdict};
+
+use super::Cell;
+use super::versions::Version;
+use crate::formats::summary;
+
+pub struct Bench<'a> {
+    pub settings: Settings,
+    pub repeats: usize,
+    pub interrupted: &'a Arc<AtomicBool>,
+}
+
+impl Bench<'_> {
+    /// The first run has the whole time-out, and asks for the notes. Repeats get what is left, while one would fit.
+    pub fn cell(&self, version: &Version, index: usize) -> Cell {
+        let spec = &version.spec;
+        let (first, remarks) = self.solve(spec, index, &self.settings);
+        let mut runs = vec![first];
+        let is_decided = |answer: &Answer| matches!(answer.verdict, Verdict::Sat | Verdict::Unsat);
+        while runs.len() < self.repeats && is_decided(&runs[0]) {
+            let spent: Duration = runs.iter().map(|run| run.elapsed).sum();
+            let timeout = self.settings.timeout.map(|timeout| timeout.saturating_sub(spent));
+            if timeout.is_some_and(|left| left < runs[0].elapsed) {
+                break;
+            }
+            let (run, _) = self.solve(spec, index, &Settings { timeout, notes: false, ..self.settings.clone() });
+            if !is_decided(&run) {
+                break;
+            }
+            runs.push(run);
+        }
+        runs.sort_by_key(|run| run.elapsed);
+        let middle = [&runs[(runs.len() - 1) / 2], &runs[runs.len() / 2]];
+        let (answer, size) = (middle[0], spec.sources().size());
+        Cell {
+            version: version.label.clone(),
+            file: version.file.clone(),
+            verdict: answer.verdict,
+            is_complete: answer.is_complete,
+            reason: answer.fault.as_ref().map(|fault| summary::reason(fault, spec.sources())),
+            time: (middle[0].elapsed + middle[1].elapsed) / 2,
+            runs: runs.len(),
+            variables: answer.statistics.variables,
+            clauses: answer.statistics.clauses,
+            size,
+            notes: remarks.notes.iter().map(|note| note.code).collect(),
+        }
+    }
+
+    fn solve(&self, spec: &Spec, index: usize, settings: &Settings) -> (Answer, Remarks) {
+        let (mut answer, mut remarks) = (None, Remarks::default());
+        let Ok(()) = Batch::new(spec, &[index], settings, self.interrupted).run(|_, event| {
+            match event {
+                Event::Answered(given) => answer = Some(given),
+                Event::Remarked(given) => remarks = given,
+                Event::Found(_) => {}
+            }
+            Ok::<(), Infallible>(())
+        });
+        (answer.expect("a batch answers each of its commands"), remarks)
+    }
+}
