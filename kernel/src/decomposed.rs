@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::bounded::{Cells, Encoding};
 use crate::circuit::{Gate, Lit};
-use crate::prove::{Liveness, Proof, prove};
+use crate::prove::{Proof, prove};
 use crate::sat::{Sat, Tuning};
 use crate::symmetry::swaps;
 use crate::system::System;
@@ -80,7 +80,7 @@ impl Cases {
         system.fix(case.units.clone());
         let runs = case.symmetries.chunk_by(|a, b| a + 1 == *b);
         system.layout.classes = runs.map(|run| run[0]..run[run.len() - 1] + 2).collect();
-        prove(&Arc::new(system.compacted()), self.symmetry, Liveness::Loops, control)
+        prove(&system.compacted(), self.symmetry, control)
     }
 
     /// One configuration from each orbit, or a few.

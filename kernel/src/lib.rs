@@ -38,14 +38,3 @@ pub use search::*;
 fn deep<T>(recur: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 8 << 20, recur)
 }
-
-/// Temporary tuning knob.
-pub(crate) fn knob(name: &str, default: i64) -> i64 {
-    static KNOBS: std::sync::LazyLock<Vec<(String, i64)>> = std::sync::LazyLock::new(|| {
-        let all = std::env::var("KNOBS").unwrap_or_default();
-        all.split(',')
-            .filter_map(|pair| Some((pair.split_once('=')?.0.to_owned(), pair.split_once('=')?.1.parse().ok()?)))
-            .collect()
-    });
-    KNOBS.iter().find(|knob| knob.0 == name).map_or(default, |knob| knob.1)
-}

@@ -71,24 +71,16 @@ impl Levers {
     pub(crate) const PROOFS: Levers = Levers(1 << 8);
     /// A lemma is tried for the atoms symmetric to its own.
     pub(crate) const SYMMETRIC_LEMMAS: Levers = Levers(1 << 9);
-
     /// PDR widens each state that it must block to those that take the same step.
     pub(crate) const LIFTING: Levers = Levers(1 << 10);
-
     /// A second search runs without symmetry breaking, which can hide the traces that are easy to find.
     pub(crate) const RIVAL: Levers = Levers(1 << 11);
     /// The static configurations are also solved one by one.
     pub(crate) const DECOMPOSITION: Levers = Levers(1 << 12);
-
-    /// Liveness is also proved by counting rounds of fairness.
-    pub(crate) const ROUNDS: Levers = Levers(1 << 13);
-
+    /// The bounded search starts at once and the other engines a little later. Without this they go first.
+    pub(crate) const HEAD_START: Levers = Levers(1 << 13);
     /// Steps that change nothing are left out of the search for a shortest path.
     pub(crate) const NO_IDLING: Levers = Levers(1 << 14);
-
-    pub(crate) fn bits(self) -> u32 {
-        self.0
-    }
 
     pub(crate) fn has(self, lever: Levers) -> bool {
         self.0 & lever.0 != 0

@@ -34,6 +34,17 @@ impl<T: Send + 'static> Race<T> {
         (race, main)
     }
 
+    /// Holds the main search back until the others have ended, or for a second.
+    pub fn let_others_go_first(&self, main: &Control) {
+        let patience = Instant::now() + Duration::from_secs(1);
+        // The race holds the cores once, and so does each turn.
+        let others_run = || Arc::strong_count(&self.cores) > 1 + usize::from(self.has_one_core);
+        while others_run()
+            && Instant::now() < patience
+            && main.rest_until(Instant::now() + Duration::from_micros(200)).is_ok()
+        {}
+    }
+
     /// What the winner found, if it was not the main search.
     pub fn finding(&self) -> Option<T> {
         self.receiver.try_recv().ok().map(|finding| finding.unwrap_or_else(|panic| resume_unwind(panic)))

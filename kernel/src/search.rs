@@ -11,7 +11,7 @@ use crate::portfolio::{self, Abstraction, Finding};
 use crate::prove::{Proof, summarise};
 use crate::sat::{Sat, Tuning};
 use crate::system::System;
-use crate::{Control, ExportError, Format, Levers, Limit, Options, Outcome, ProofSummary, Statistics};
+use crate::{Control, ExportError, Format, Limit, Options, Outcome, ProofSummary, Statistics};
 
 /// Without a bound on the length, how much longer than the longest trace so far another may be.
 const FURTHER_STATES: usize = 10;
@@ -60,10 +60,6 @@ impl Search {
         options: &Options,
         control: &Control,
     ) -> Result<Search, Failure> {
-        let options = &Options {
-            levers: Levers::from_bits(options.levers.bits() & !(crate::knob("OFF", 0) as u32)),
-            ..options.clone()
-        };
         let started = Instant::now();
         let system = Arc::new(System::translate(model, command, sizes, options, control)?);
         tracing::debug!(gates = system.circuit.len(), latches = system.latches.len(), elapsed = ?started.elapsed(), "translated");
@@ -133,12 +129,6 @@ impl Search {
     }
 
     fn search(&mut self, wanted: Move, longest: Option<usize>, control: &Control) -> Result<Option<Trace>, Limit> {
-        while crate::knob("NOBMC", 0) == 1 {
-            control.check()?;
-            if self.options.jobs > 1 {
-                std::thread::sleep(std::time::Duration::from_millis(1));
-            }
-        }
         let bounded = match &mut self.bounded {
             Some(bounded) => bounded,
             empty => {

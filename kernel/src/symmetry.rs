@@ -8,10 +8,13 @@ use itertools::Itertools;
 
 use crate::circuit::Lit;
 use crate::ground::Matrix;
-use crate::knob;
 use crate::sat::{Sat, SatLit};
 use crate::system::System;
 use crate::unrolling::Unrolling;
+
+/// How many pairs of cells a constraint compares for each unit of effort.
+const FROZEN_PAIRS: usize = 2;
+const CHANGING_PAIRS: usize = 10;
 
 /// The exchange of two neighbouring atoms, as the pairs of cells that trade places, the earlier first.
 pub struct Swap {
@@ -35,10 +38,7 @@ pub fn swaps(system: &System, limit: usize) -> Vec<Vec<Swap>> {
         let ends = relation.cells.first().into_iter().chain(relation.cells.last());
         ends.map(|cell| relation.atoms(cell.0).filter(|&atom| moves(atom)).count()).max()
     };
-    for relation in relations
-        .into_iter()
-        .sorted_by_key(|relation| (moving_columns(relation).filter(|_| knob("MC", 1) == 1), relation.arity))
-    {
+    for relation in relations.into_iter().sorted_by_key(|relation| (moving_columns(relation), relation.arity)) {
         let is_frozen = relation.lits().all(|cell| system.circuit.is_frozen(cell));
         for &(tuple, cell) in &relation.cells {
             let firsts = relation.atoms(tuple).flat_map(|atom| [atom.0.wrapping_sub(1), atom.0]);
@@ -74,8 +74,7 @@ pub struct SymmetryBreaker {
 impl SymmetryBreaker {
     /// Constrains the frozen cells. `effort` scales the length of each constraint.
     pub fn new(unrolling: &mut Unrolling, effort: u32) -> SymmetryBreaker {
-        let length = effort as usize * knob("SYM", 2) as usize;
-        let room = effort as usize * knob("SYMT", 10) as usize;
+        let [length, room] = [FROZEN_PAIRS, CHANGING_PAIRS].map(|pairs| effort as usize * pairs);
         let swaps = if effort == 0 { Vec::new() } else { swaps(&unrolling.system, (length + 1).max(room)) };
         let mut open = Vec::new();
         for swap in swaps.into_iter().flatten() {

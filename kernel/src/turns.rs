@@ -130,7 +130,7 @@ impl Turn {
         if std::mem::replace(&mut progress.place, Place::Away) != Place::Away {
             self.cores.release(&mut lock(&self.cores.queue));
         }
-        progress.length = Duration::ZERO;
+        (progress.length, progress.checks_at_end) = (Duration::ZERO, 0);
     }
 }
 

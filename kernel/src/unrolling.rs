@@ -10,7 +10,10 @@ use smallvec::SmallVec;
 use crate::circuit::{Circuit, Gate, Lit};
 use crate::sat::{Sat, SatLit};
 use crate::system::System;
-use crate::{Control, Levers, Limit, deep, knob};
+use crate::{Control, Levers, Limit, deep};
+
+/// A conjunction is distributed over at most this many other literals of a clause.
+const DISTRIBUTE_OVER: usize = 3;
 
 type Clause = SmallVec<[SatLit; 16]>;
 
@@ -30,8 +33,6 @@ pub struct Unrolling {
     changing: Vec<Vec<Vec<Slot>>>,
     /// Literals that have a variable but not yet their clauses.
     pending: Vec<(SatLit, Lit, Moment)>,
-    /// A conjunction is distributed over at most this many other literals of a clause.
-    distribute_over: usize,
 }
 
 /// A gate's solver literal, or 0, shifted past one bit for each sign that has its clauses.
@@ -51,8 +52,7 @@ impl Unrolling {
             false => vec![false; system.circuit.len()],
         };
         let frozen = vec![Slot::default(); system.circuit.len()];
-        let distribute_over = knob("DISTRIBUTE", 3) as usize;
-        Unrolling { system, sat, has_one_reader, frozen, changing: Vec::new(), pending: Vec::new(), distribute_over }
+        Unrolling { system, sat, has_one_reader, frozen, changing: Vec::new(), pending: Vec::new() }
     }
 
     /// A solver literal that implies `lit`.
@@ -202,7 +202,7 @@ impl Unrolling {
             }
         }
         match conjunctions[..] {
-            [only] if clause.len() <= self.distribute_over => deep(|| self.expand(circuit, clause, only, moment)),
+            [only] if clause.len() <= DISTRIBUTE_OVER => deep(|| self.expand(circuit, clause, only, moment)),
             _ => {
                 clause.extend(conjunctions.iter().map(|&lit| self.variable(lit, moment)));
                 self.sat.add(clause);

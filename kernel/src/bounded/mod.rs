@@ -17,7 +17,10 @@ use self::solution::Solution;
 use crate::circuit::{Lit, Time};
 use crate::sat::{Sat, SatLit, Tuning};
 use crate::system::{Goal, System};
-use crate::{Control, Levers, Limit, Move, Options, knob};
+use crate::{Control, Levers, Limit, Move, Options};
+
+/// Lengths are tried in turn until one takes more than this.
+const CONFLICTS_BEFORE_JUMP: u32 = 300;
 
 pub struct BoundedSearch {
     pub encoding: Encoding,
@@ -141,7 +144,7 @@ impl BoundedSearch {
             let (states, conflicts) = match (jump_to, &query.best) {
                 (_, Some((best, _))) => (query.low.midpoint(best.states.len() - 1), None),
                 (Some(longest), None) if query.has_jumped || query.low == longest => (longest, None),
-                (Some(_), None) => (query.low, Some(knob("JUMP", 300) as u32)),
+                (Some(_), None) => (query.low, Some(CONFLICTS_BEFORE_JUMP)),
                 (None, None) => (query.low, None),
             };
             match self.try_length(query, states, conflicts, control)? {

@@ -3,6 +3,8 @@
 mod bits;
 mod counting;
 mod number;
+#[cfg(test)]
+mod tests;
 
 use std::hash::BuildHasher;
 use std::ops::Not;

@@ -7,7 +7,7 @@ use crate::circuit::{Circuit, Lit, Lits};
 use crate::limits;
 
 /// A tuple's atoms packed in one word, the first in the highest bits, so that words sort as tuples do.
-pub type Tuple = u64;
+pub type Tuple = u128;
 
 #[derive(Clone, Debug)]
 pub struct Matrix {
@@ -33,7 +33,7 @@ impl Matrix {
         Matrix { determined, ..self }
     }
 
-    fn like(&self, cells: impl IntoIterator<Item = (Tuple, Lit)>) -> Matrix {
+    pub(super) fn like(&self, cells: impl IntoIterator<Item = (Tuple, Lit)>) -> Matrix {
         Matrix::new(self.arity, self.atom_bits, cells)
     }
 
@@ -71,7 +71,7 @@ impl Matrix {
         !Tuple::MAX.unbounded_shl(columns * self.atom_bits)
     }
 
-    fn first_atom(&self, tuple: Tuple) -> Tuple {
+    pub(super) fn first_atom(&self, tuple: Tuple) -> Tuple {
         tuple >> ((self.arity - 1) * self.atom_bits)
     }
 
@@ -176,38 +176,5 @@ impl Matrix {
         let from_right = if left_selects { (other.determined >> 1) << (self.arity - 1) } else { 0 };
         let from_left = if right_selects { self.determined & !(1 << (self.arity - 1)) } else { 0 };
         Ok(Matrix { arity, atom_bits: self.atom_bits, cells, determined: from_left | from_right })
-    }
-
-    /// Warshall's algorithm: each atom in turn may become the middle of a path.
-    pub fn closure(&self, circuit: &mut Circuit, mut should_stop: impl FnMut() -> bool) -> Result<Matrix, TooLarge> {
-        let rows = self.cells.chunk_by(|a, b| self.first_atom(a.0) == self.first_atom(b.0));
-        let successors = |row: &[(Tuple, Lit)]| {
-            Matrix::new(1, self.atom_bits, row.iter().map(|cell| (cell.0 & self.mask(1), cell.1)))
-        };
-        let mut rows: Vec<_> = rows.map(|row| (self.first_atom(row[0].0), successors(row))).collect();
-        let mut tuples = self.cells.len();
-        // Going backwards keeps a chain in atom order quadratic.
-        for middle in (0..rows.len()).rev() {
-            let (via, onwards) = rows[middle].clone();
-            for (source, reached) in &mut rows {
-                let to_via = reached.get(via);
-                if *source != via && to_via != Lit::FALSE {
-                    let extend = |(target, direct, onward)| {
-                        let detour = if target == via { Lit::FALSE } else { circuit.and(to_via, onward) };
-                        (target, circuit.or(direct, detour))
-                    };
-                    let extended = reached.like(reached.pairs(&onwards).map(extend));
-                    tuples += extended.cells.len() - reached.cells.len();
-                    *reached = extended;
-                }
-            }
-            if tuples > limits::TUPLES || circuit.len() > limits::GATES || should_stop() {
-                return Err(TooLarge);
-            }
-        }
-        let cells = rows.iter().flat_map(|(source, reached)| {
-            reached.cells.iter().map(move |&(target, lit)| (source << self.atom_bits | target, lit))
-        });
-        Ok(self.like(cells))
     }
 }

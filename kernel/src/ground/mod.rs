@@ -4,9 +4,11 @@
 //! matrices of the relations, are exactly those of the command, up to the orders that were fixed.
 
 mod atoms;
+mod closure;
 mod formulas;
 mod matrix;
 mod numbers;
+mod partial;
 mod relations;
 mod sets;
 
@@ -21,6 +23,7 @@ use smallvec::SmallVec;
 use self::atoms::Atoms;
 use self::formulas::When;
 pub use self::matrix::Matrix;
+use self::partial::Definition;
 use crate::circuit::{Circuit, Lit, Number};
 use crate::logic::{Binder, Constraints, FieldShape, Levels, Logic, Node, Ref, Skolem, SkolemId};
 use crate::{Control, Failure, Levers, Limit, Options, deep, limits};
@@ -115,7 +118,9 @@ struct Grounder<'a> {
     units: FxHashMap<Lit, bool>,
 
     shapes: FxHashMap<FieldId, FieldShape>,
-    given_ceilings: FxHashMap<FieldId, Ref>,
+    definitions: FxHashMap<FieldId, Vec<Definition>>,
+    /// Units that the matrices do not reflect yet.
+    fresh_units: usize,
     being_declared: FxHashSet<FieldId>,
     relations: FxHashMap<(Relation, u32), Rc<Matrix>>,
     root_skolems: &'a Arena<SkolemId, Skolem>,
@@ -158,7 +163,8 @@ impl Problem {
             invariant: Vec::new(),
             units: FxHashMap::default(),
             shapes: fields.iter().map(|shape| (shape.field, *shape)).collect(),
-            given_ceilings: FxHashMap::default(),
+            definitions: FxHashMap::default(),
+            fresh_units: 0,
             being_declared: FxHashSet::default(),
             relations: FxHashMap::default(),
             root_skolems: &skolems,
@@ -210,23 +216,24 @@ impl Grounder<'_> {
             |formulas, holds_always| self.conjuncts(formulas).into_iter().map(move |formula| (formula, holds_always));
         let mut conjuncts: Vec<_> = tagged(invariant, true).chain(tagged(initial, false)).collect();
         conjuncts.retain(|&(formula, _)| settled.insert(formula));
-        conjuncts.iter().for_each(|&(formula, _)| self.note_definition(formula));
-        conjuncts.sort_by_key(|&(formula, _)| {
-            let facts = self.logic.facts(formula);
-            (
-                facts.is_dynamic,
-                facts.has_quantifier,
-                !matches!(self.logic.node(formula), Node::Equal(..) | Node::SameNumber(..)),
-            )
-        });
-        let mut initial = Vec::new();
+        let folds = self.levers.has(Levers::PARTIAL_INSTANCES);
+        conjuncts.iter().filter(|_| folds).for_each(|&(formula, _)| self.note_definition(formula));
+        let stage = |logic: &Logic, formula| {
+            let is_equation = matches!(logic.node(formula), Node::Equal(..) | Node::SameNumber(..));
+            (logic.facts(formula).is_dynamic, logic.facts(formula).has_quantifier, !is_equation)
+        };
+        conjuncts.sort_by_key(|&(formula, _)| stage(&self.logic, formula));
+        let (mut initial, mut last_stage) = (Vec::new(), None);
         for (formula, holds_always) in conjuncts {
+            let this_stage = Some(stage(&self.logic, formula));
+            self.absorb_units(std::mem::replace(&mut last_stage, this_stage) != this_stage);
             let holds_always = holds_always && self.logic.facts(formula).is_dynamic;
             let lit = self.implicant(formula, if holds_always { When::Repeatedly } else { When::Initially })?;
             if holds_always { &mut self.invariant } else { &mut initial }.push(lit);
-            if self.levers.has(Levers::PARTIAL_INSTANCES) {
-                self.absorb_units(lit, holds_always);
+            if folds {
+                self.note_units(lit, holds_always);
             }
+            self.control.check()?;
         }
         Ok(initial)
     }

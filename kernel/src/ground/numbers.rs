@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::matrix::Matrix;
+use super::matrix::{Matrix, Tuple};
 use super::{Cached, Grounded, Grounder};
 use crate::circuit::{Lit, Number, TooWide};
 use crate::logic::{Node, Ref};
@@ -58,7 +58,7 @@ impl Grounder<'_> {
 
     fn sum_of(&mut self, set: &Matrix) -> Result<Number, TooWide> {
         let integers = self.sizes.integers();
-        let values = set.cells.iter().map(|&(atom, lit)| (i128::from(atom) + i128::from(integers.start), lit));
+        let values = set.cells.iter().map(|&(atom, lit)| (atom as i128 + i128::from(integers.start), lit));
         let values: Vec<_> =
             values.take_while(|&(value, _)| value < integers.end.into()).filter(|case| case.0 != 0).collect();
         if set.is_lone() && self.levers.has(Levers::SHAPES) {
@@ -73,7 +73,7 @@ impl Grounder<'_> {
     pub(super) fn atom_of(&mut self, node: Ref) -> Grounded<Matrix> {
         let (number, integers) = (self.number(node)?, self.sizes.integers());
         let values = self.circuit.values_among(&number, integers.start.into()..integers.end.into());
-        let cells = values.into_iter().map(|(value, lit)| ((value - i128::from(integers.start)) as u64, lit));
+        let cells = values.into_iter().map(|(value, lit)| ((value - i128::from(integers.start)) as Tuple, lit));
         Ok(Matrix::new(1, self.atom_bits, cells).determining(1))
     }
 

@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
-use alnico_ir::{Atom, BinaryOp, FieldId, Relation, SigId, SigKind};
+use alnico_ir::{Atom, FieldId, Relation, SigId, SigKind};
 use itertools::Itertools;
 
 use super::matrix::{Matrix, Tuple};
 use super::{Grounded, Grounder};
-use crate::Levers;
 use crate::circuit::Lit;
-use crate::logic::{Node, Order, Ref, SkolemId};
+use crate::logic::{Order, SkolemId};
 
 impl Grounder<'_> {
     /// An atom keeps its place in the `extends` tree and can only come and go, so only a top-level signature has
@@ -153,49 +152,14 @@ impl Grounder<'_> {
             let message = format!("the declaration of `{}` depends on itself", field.name.text);
             return Err(alnico_ir::CommandError { message, span: field.name.span }.into());
         }
-        let given =
-            self.given_ceilings.get(&id).copied().filter(|&given| self.is_ready(given, &mut Default::default()));
-        let ceiling = self.closed_set(given.unwrap_or(shape.ceiling)).map_err(|failure| match failure {
+        let ceiling = self.ceiling(shape);
+        let ceiling = self.closed_set(ceiling).map_err(|failure| match failure {
             crate::Failure::Stopped(crate::Limit::Size { .. }) => {
                 self.too_large(&format!("the field `{}`", field.name.text), field.name.span)
             }
             other => other,
         })?;
         Ok(self.variables(&ceiling, field.is_var).determining(shape.determined))
-    }
-
-    /// Whether grounding the node declares no further field.
-    fn is_ready(&self, node: Ref, seen: &mut rustc_hash::FxHashSet<Ref>) -> bool {
-        match self.logic.node(node) {
-            _ if !seen.insert(node) => true,
-            &Node::Relation(relation @ Relation::Field(_), _) => self.relations.contains_key(&(relation, 0)),
-            Node::Skolem(_) => false,
-            other => other.children().into_iter().all(|child| crate::deep(|| self.is_ready(child, seen))),
-        }
-    }
-
-    /// Notes `field = e` and `owner.field = e`, so that a big constant relation costs no more than its tuples.
-    pub(super) fn note_definition(&mut self, conjunct: Ref) {
-        let (&Node::Equal(a, b), false) = (self.logic.node(conjunct), conjunct.is_negated()) else { return };
-        if self.logic.facts(conjunct).is_dynamic || !self.levers.has(Levers::PARTIAL_INSTANCES) {
-            return;
-        }
-        for (defined, value) in [(a, b), (b, a)] {
-            let (field, ceiling) = match *self.logic.node(defined) {
-                Node::Relation(Relation::Field(field), _) => (field, value),
-                Node::Binary(BinaryOp::Join, owner, field) => match (self.logic.node(owner), self.logic.node(field)) {
-                    (&Node::Relation(Relation::Sig(sig), _), &Node::Relation(Relation::Field(field), _))
-                        if self.is_lone_sig(sig)
-                            && self.model.fields[field].owner.is_some_and(|own| own.sig == sig) =>
-                    {
-                        (field, self.logic.binary(BinaryOp::Product, owner, value))
-                    }
-                    _ => continue,
-                },
-                _ => continue,
-            };
-            self.given_ceilings.entry(field).or_insert(ceiling);
-        }
     }
 
     pub(super) fn skolem(&mut self, id: SkolemId) -> Grounded<Rc<Matrix>> {
@@ -206,27 +170,5 @@ impl Grounder<'_> {
         let ceiling = self.closed_set(skolem.ceiling)?;
         let matrix = self.variables(&ceiling, false).determining(skolem.determined);
         Ok(Rc::clone(self.skolems.entry(id).or_insert(Rc::new(matrix))))
-    }
-
-    /// Replaces the cells that `constraint` fixes by constants, so that what is grounded later folds.
-    pub(super) fn absorb_units(&mut self, constraint: Lit, holds_always: bool) {
-        let known = self.units.len();
-        for unit in self.circuit.conjuncts(constraint) {
-            if self.circuit.gate(unit) == crate::circuit::Gate::Input && (holds_always || self.circuit.is_frozen(unit))
-            {
-                self.units.entry(unit.unsigned()).or_insert(!unit.is_negated());
-            }
-        }
-        if self.units.len() == known {
-            return;
-        }
-        let value = |lit: Lit| self.units.get(&lit.unsigned()).map(|&value| Lit::constant(value != lit.is_negated()));
-        self.relations.retain(|&(_, ahead), _| ahead != 1);
-        for matrix in self.relations.values_mut().chain(self.skolems.values_mut()) {
-            if matrix.lits().any(|lit| value(lit).is_some()) {
-                *matrix = Rc::new(matrix.map(|_, lit| value(lit).unwrap_or(lit)));
-            }
-        }
-        self.cache.clear();
     }
 }

@@ -18,7 +18,7 @@ impl Logic {
         self.intern(Node::Var(level, arity), arity)
     }
 
-    pub(super) fn empty(&mut self, arity: u32) -> Ref {
+    pub fn empty(&mut self, arity: u32) -> Ref {
         self.intern(Node::Empty(arity), arity)
     }
 
@@ -136,7 +136,7 @@ impl Logic {
         !self.all(level, set, !body)
     }
 
-    pub(super) fn gather(&mut self, level: Level, set: Ref, body: Ref) -> Ref {
+    pub fn gather(&mut self, level: Level, set: Ref, body: Ref) -> Ref {
         self.intern(Node::Gather(Binder { level, set, body }), self.arity(body) + 1)
     }
 

@@ -219,11 +219,11 @@ impl Lowering<'_> {
             Ok(lowering.logic.and([conforms, !undefined]))
         };
         let mut parts = Vec::new();
-        let (ceiling, determined) = match field.owner {
+        let (owners, row, determined) = match field.owner {
             None => {
                 parts.push(obeys(self, whole)?);
                 let (shape, _) = self.shape(bound)?;
-                (self.ceiling(&shape), shape.determined(&self.logic))
+                (None, self.ceiling(&shape), shape.determined(&self.logic))
             }
             Some(Owner { sig, this }) => {
                 let (owners, atom, used) = (self.sig(sig), self.logic.var(0, 1), self.first_column(whole));
@@ -240,12 +240,7 @@ impl Lowering<'_> {
                     parts.push(self.owners_are_apart(owners, whole));
                 }
                 let (shape, _) = self.with([(this, Value::set(atom, Ref::FALSE))], |lowering| lowering.shape(bound))?;
-                let row = self.ceiling(&shape);
-                let ceiling = match self.logic.facts(row).free {
-                    0 => self.logic.binary(Product, owners, row),
-                    _ => self.logic.gather(0, owners, row),
-                };
-                (ceiling, shape.determined(&self.logic) << 1)
+                (Some(owners), self.ceiling(&shape), shape.determined(&self.logic) << 1)
             }
         };
         for &other in &field.disjoint_from {
@@ -253,7 +248,7 @@ impl Lowering<'_> {
                 parts.push(self.disjoint(&[other.set, whole]));
             }
         }
-        Ok(Some((FieldShape { field: id, ceiling, determined }, self.logic.and(parts))))
+        Ok(Some((FieldShape { field: id, owners, row, determined }, self.logic.and(parts))))
     }
 
     fn owners_are_apart(&mut self, owners: Ref, field: Ref) -> Ref {

@@ -133,8 +133,9 @@ pub struct Logic {
 #[derive(Clone, Copy, Debug)]
 pub struct FieldShape {
     pub field: FieldId,
-    /// The tuples that this may hold include every tuple of the field.
-    pub ceiling: Ref,
+    pub owners: Option<Ref>,
+    /// May hold whatever the field does after an owner, which is the variable at level 0, or at all without one.
+    pub row: Ref,
     /// Bit `i` says that the other columns of a tuple determine column `i`.
     pub determined: u32,
 }

@@ -15,6 +15,8 @@ use crate::{Control, Limit};
 
 /// Each question leaves a dead variable behind, and subsumed lemmas pile up, so a solver is replaced in time.
 const QUESTIONS_PER_SOLVER: usize = 2000;
+/// Past this many clauses in all, a frame that needs a solver takes the place of a distant one.
+const MOST_CLAUSES: usize = 1_000_000;
 
 pub struct Frames<'a> {
     pub safety: Safety,
@@ -70,6 +72,15 @@ impl<'a> Frames<'a> {
     }
 
     fn solver(&mut self, level: usize) -> Result<&mut Unrolling, Limit> {
+        if self.solvers[level].is_none()
+            && self.solvers.iter().flatten().map(|solver| solver.step.sat.clauses()).sum::<usize>() > MOST_CLAUSES
+        {
+            let in_use = self.solvers.iter_mut().enumerate().filter(|(_, solver)| solver.is_some());
+            in_use
+                .max_by_key(|(other, _)| other.abs_diff(level))
+                .into_iter()
+                .for_each(|(_, farthest)| *farthest = None);
+        }
         let slot = &mut self.solvers[level];
         if slot.as_ref().is_none_or(|solver| solver.questions > QUESTIONS_PER_SOLVER) {
             let step = self.safety.paths(1, Sat::new(Tuning::Queries), self.control)?;

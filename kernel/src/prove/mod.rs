@@ -8,17 +8,15 @@ mod lifting;
 mod pdr;
 mod safety;
 
-use std::sync::Arc;
-
 use alnico_ir::Model;
 use itertools::Itertools;
 
 pub use self::certificate::Certificate;
-use self::pdr::{Answer, Pdr};
+use self::pdr::Pdr;
 pub use self::safety::Safety;
 use crate::names::Names;
 use crate::system::{Goal, System};
-use crate::{Control, Limit, ProofSummary, knob};
+use crate::{Control, Limit, ProofSummary};
 
 /// A checked certificate.
 #[derive(Clone)]
@@ -28,30 +26,14 @@ pub struct Proof {
     pub needs_liveness: bool,
 }
 
-/// How a property that is not plain safety is made into one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Liveness {
-    Loops,
-    Rounds,
-}
-
 /// `None` when there is a trace, which is for the bounded search to find.
-pub fn prove(
-    system: &Arc<System>,
-    symmetry: u32,
-    liveness: Liveness,
-    control: &Control,
-) -> Result<Option<Proof>, Limit> {
-    let symmetry = symmetry * knob("PSYM", 1) as u32;
+pub fn prove(system: &System, symmetry: u32, control: &Control) -> Result<Option<Proof>, Limit> {
     let direct = Safety::direct(system, symmetry);
     if let Some(certificate) = direct.as_ref().map(|safety| decide(safety, control)).transpose()?.flatten() {
         return Ok(Some(Proof { certificate, needs_liveness: false }));
     }
-    let certificate = match (system.goal, liveness) {
-        (Goal::Lasso(_), Liveness::Loops) => decide(&Safety::fair_loop(system, symmetry), control)?,
-        (Goal::Lasso(_), Liveness::Rounds) => Some(count_rounds(system, symmetry, control)?),
-        _ => None,
-    };
+    let Goal::Lasso(_) = system.goal else { return Ok(None) };
+    let certificate = decide(&Safety::fair_loop(system, symmetry), control)?;
     Ok(certificate.map(|certificate| Proof { certificate, needs_liveness: direct.is_some() }))
 }
 
@@ -82,29 +64,7 @@ fn decide(safety: &Safety, control: &Control) -> Result<Option<Certificate>, Lim
         // Only its base case can fail, and then the bad step happens.
         return Ok(certificate.is_valid(control)?.then_some(certificate));
     }
-    match Pdr::new(safety, control)?.run(safety.bad)? {
-        Answer::Safe(certificate) => checked(certificate, control).map(Some),
-        Answer::Unsafe => Ok(None),
-    }
-}
-
-/// Never returns if there is a fair path.
-fn count_rounds(system: &System, symmetry: u32, control: &Control) -> Result<Certificate, Limit> {
-    let mut refuted = 0;
-    loop {
-        let questions = Safety::fair_rounds(system, (refuted * 4).max(12), symmetry);
-        let mut pdr = Pdr::new(&questions[questions.len() - 1], control)?;
-        for question in &questions[refuted..] {
-            if let Answer::Safe(certificate) = pdr.run(question.bad)? {
-                return checked(certificate, control);
-            }
-            refuted += 1;
-            tracing::debug!(refuted, "rounds");
-        }
-    }
-}
-
-fn checked(certificate: Certificate, control: &Control) -> Result<Certificate, Limit> {
-    assert!(certificate.is_valid(control)?, "internal error: an invariant failed its re-check");
-    Ok(certificate)
+    let Some(certificate) = Pdr::new(safety, control)?.run()? else { return Ok(None) };
+    assert!(certificate.is_valid(control)?, "an invariant failed its re-check");
+    Ok(Some(certificate))
 }

@@ -11,7 +11,10 @@ use super::lemma::Lemma;
 use super::lifting::Lifter;
 use super::safety::Safety;
 use crate::circuit::{Gate, Lit};
-use crate::{Control, Levers, Limit, knob, symmetry};
+use crate::{Control, Levers, Limit, symmetry};
+
+/// How many images of one lemma are tried.
+const MOST_PEERS: usize = 200;
 
 pub struct Pdr<'a> {
     frames: Frames<'a>,
@@ -23,14 +26,6 @@ pub struct Pdr<'a> {
     activity: FxHashMap<Lit, f32>,
     bump: f32,
     families: u32,
-    ctg: usize,
-    orbit: usize,
-}
-
-pub enum Answer {
-    Safe(Certificate),
-    /// Some path ends in a bad step.
-    Unsafe,
 }
 
 impl<'a> Pdr<'a> {
@@ -51,26 +46,21 @@ impl<'a> Pdr<'a> {
             activity: FxHashMap::default(),
             bump: 1.0,
             families: 0,
-            ctg: knob("CTG", 0) as usize,
-            orbit: knob("ORBIT", 200) as usize,
         })
     }
 
-    /// Answers for a bad step of the same system. The lemmas from earlier questions still hold.
-    pub fn run(&mut self, bad: Lit) -> Result<Answer, Limit> {
-        self.frames.safety.bad = bad;
+    /// `None` if some path ends in a bad step.
+    pub fn run(mut self) -> Result<Option<Certificate>, Limit> {
         if self.frames.can_be_bad(0)? {
-            return Ok(Answer::Unsafe);
+            return Ok(None);
         }
-        if self.frames.top() == 0 {
-            self.frames.add_frame();
-        }
+        self.frames.add_frame();
         loop {
             let top = self.frames.top();
             while self.frames.can_be_bad(top)? {
                 let cube = self.predecessor(None);
                 if !self.block(cube)? && self.lifter.take().is_none() {
-                    return Ok(Answer::Unsafe);
+                    return Ok(None);
                 }
             }
             self.frames.add_frame();
@@ -80,7 +70,7 @@ impl<'a> Pdr<'a> {
             if let Some(level) = fixed_point {
                 let unreachable =
                     self.frames.blocked[level..].iter().flatten().map(|lemma| lemma.cube.clone()).collect();
-                return Ok(Answer::Safe(Certificate { safety: self.frames.safety.clone(), unreachable, depth: 0 }));
+                return Ok(Some(Certificate { safety: self.frames.safety.clone(), unreachable, depth: 0 }));
             }
         }
     }
@@ -105,7 +95,7 @@ impl<'a> Pdr<'a> {
                 Some(level) => level,
                 None if level == 0 || self.frames.never_initial(&cube)?.is_none() => return Ok(false),
                 None => match self.shrink(&cube, level)? {
-                    Some(core) => self.learn(core, level, self.ctg > 0)?,
+                    Some(core) => self.learn(core, level)?,
                     None => {
                         let earlier = self.predecessor(Some(&cube));
                         obligations.extend([(Reverse(level - 1), serial, earlier), (Reverse(level), serial, cube)]);
@@ -148,12 +138,12 @@ impl<'a> Pdr<'a> {
     }
 
     /// Generalises a cube that can be blocked at `level`, and blocks it as high as it goes, which it gives.
-    fn learn(&mut self, mut cube: Cube, mut level: usize, may_recur: bool) -> Result<usize, Limit> {
+    fn learn(&mut self, mut cube: Cube, mut level: usize) -> Result<usize, Limit> {
         let mut kept = Vec::new();
         for lit in self.by_worth(&cube).into_iter().rev() {
             if let Ok(position) = cube.binary_search(&lit) {
                 let smaller = [&cube[..position], &cube[position + 1..]].concat();
-                match self.descend(smaller, level, &kept, may_recur)? {
+                match self.descend(smaller, level, &kept)? {
                     Some(smaller) => cube = smaller,
                     None => kept.push(lit),
                 }
@@ -176,30 +166,17 @@ impl<'a> Pdr<'a> {
         Ok(level)
     }
 
-    /// Looks for a blockable part of `cube` that has all of `kept`, blocking a few states that stand in the way
-    /// (Hassan, Bradley and Somenzi, FMCAD 2013).
-    fn descend(&mut self, mut cube: Cube, level: usize, kept: &[Lit], may_recur: bool) -> Result<Option<Cube>, Limit> {
-        let mut obstacles = 0;
+    /// Looks for a blockable part of `cube` that has all of `kept`, by taking in each state that enters it.
+    fn descend(&mut self, mut cube: Cube, level: usize, kept: &[Lit]) -> Result<Option<Cube>, Limit> {
         while self.frames.never_initial(&cube)?.is_some() {
             if let Some(smaller) = self.shrink(&cube, level)? {
                 return Ok(Some(smaller));
             }
             let state = self.frames.last_state();
-            if may_recur && obstacles < self.ctg && level > 1 {
-                let obstacle = self.predecessor(Some(&cube));
-                if self.frames.never_initial(&obstacle)?.is_some()
-                    && let Some(core) = self.shrink(&obstacle, level - 1)?
-                {
-                    obstacles += 1;
-                    self.learn(core, level - 1, false)?;
-                    continue;
-                }
-            }
             if cube.iter().any(|lit| kept.contains(lit) && state.binary_search(lit).is_err()) {
                 break;
             }
             cube.retain(|lit| state.binary_search(lit).is_ok());
-            obstacles = 0;
         }
         Ok(None)
     }
@@ -211,7 +188,7 @@ impl<'a> Pdr<'a> {
             for swap in 0..self.swaps.len() {
                 let mut image: Cube = cube.iter().map(|lit| *self.swaps[swap].get(lit).unwrap_or(lit)).collect();
                 image.sort_unstable();
-                if seen.len() > self.orbit || !seen.insert(image.clone()) {
+                if seen.len() > MOST_PEERS || !seen.insert(image.clone()) {
                     continue;
                 }
                 if self.frames.covering_level(&image, level).is_some() {

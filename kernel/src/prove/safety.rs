@@ -22,17 +22,14 @@ pub struct Safety {
 impl Safety {
     /// The end of a finite run, or the milestone that every fair path passes. Reaching a milestone does not make
     /// a trace: the path may lead nowhere, or not be fair.
-    pub fn direct(system: &Arc<System>, symmetry: u32) -> Option<Safety> {
+    pub fn direct(system: &System, symmetry: u32) -> Option<Safety> {
         match system.goal {
             Goal::Reach(end, _) => {
-                let mut system = System::clone(system);
+                let mut system = system.clone();
                 system.constraints.step.iter_mut().for_each(|step| *step = system.circuit.or(end, *step));
                 Some(Safety::of(system, end, symmetry))
             }
-            _ => system
-                .constraints
-                .milestone
-                .map(|milestone| Safety::of(System::clone(system), milestone.reached, symmetry)),
+            _ => system.constraints.milestone.map(|milestone| Safety::of(system.clone(), milestone.reached, symmetry)),
         }
     }
 
@@ -43,7 +40,7 @@ impl Safety {
         let (saves, has_saved) = (monitor.system.circuit.input(true), monitor.latch());
         let in_loop = monitor.system.circuit.or(has_saved, saves);
         monitor.update(has_saved, in_loop);
-        let mut closes = monitor.fairness_since(in_loop, Lit::FALSE);
+        let mut closes = monitor.fairness_since(in_loop);
         closes.push(in_loop);
         for &latch in &system.latches {
             let copy = monitor.latch();
@@ -55,32 +52,6 @@ impl Safety {
         }
         let bad = monitor.system.circuit.all(closes);
         Safety::of(monitor.system, bad, symmetry)
-    }
-
-    /// That a path meets all the fairness constraints once, twice, and so on up to `rounds` times (Claessen and
-    /// Sörensson, FMCAD 2012). A fair path does each. The questions share one system.
-    pub fn fair_rounds(system: &System, rounds: usize, symmetry: u32) -> Vec<Safety> {
-        let mut monitor = Monitor { system: system.clone() };
-        let mut has_settled = Lit::TRUE;
-        if !system.constraints.persistent.is_empty() {
-            let (settles, had_settled) = (monitor.system.circuit.input(true), monitor.latch());
-            has_settled = monitor.system.circuit.or(had_settled, settles);
-            monitor.update(had_settled, has_settled);
-        }
-        let round_ends = monitor.system.circuit.input(true);
-        for met in monitor.fairness_since(has_settled, round_ends).into_iter().chain([has_settled]) {
-            let constraint = monitor.system.circuit.implies(round_ends, met);
-            monitor.system.constraints.step.push(constraint);
-        }
-        let mut bads = vec![round_ends];
-        while bads.len() < rounds {
-            let has_ended = monitor.latch();
-            let ended = monitor.system.circuit.or(has_ended, bads[bads.len() - 1]);
-            monitor.update(has_ended, ended);
-            bads.push(monitor.system.circuit.and(has_ended, round_ends));
-        }
-        let shared = Safety::of(monitor.system, round_ends, symmetry);
-        bads.into_iter().map(|bad| Safety { bad, ..shared.clone() }).collect()
     }
 
     fn of(mut system: System, bad: Lit, symmetry: u32) -> Safety {
@@ -152,21 +123,17 @@ impl Monitor {
     }
 
     /// Requires the persistent constraints while `watching`. Gives, for each fairness constraint, that it has been
-    /// met while watching, since the last step where `forget` held.
-    fn fairness_since(&mut self, watching: Lit, forget: Lit) -> Vec<Lit> {
+    /// met while watching.
+    fn fairness_since(&mut self, watching: Lit) -> Vec<Lit> {
         for persistent in self.system.constraints.persistent.clone() {
             self.system.constraints.step.push(self.system.circuit.implies(watching, persistent));
         }
         let fair = self.system.constraints.fair.clone();
-        if forget != Lit::FALSE && fair.len() == 1 {
-            return fair;
-        }
         let track = |fair: Lit| {
             let was_met = self.latch();
             let is_met = self.system.circuit.and(watching, fair);
             let met = self.system.circuit.or(was_met, is_met);
-            let kept = self.system.circuit.and(met, !forget);
-            self.update(was_met, kept);
+            self.update(was_met, met);
             met
         };
         fair.into_iter().map(track).collect()

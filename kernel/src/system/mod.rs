@@ -12,7 +12,10 @@ use self::substitution::Substitution;
 use self::tableau::Tableau;
 use crate::circuit::{Circuit, Gate, Lit, Lits};
 use crate::ground::{Layout, Matrix, Problem};
-use crate::{Control, Failure, Levers, Options, knob};
+use crate::{Control, Failure, Levers, Options};
+
+/// Each round passes over the whole circuit; what is left after a few, the solver propagates.
+const FIXING_ROUNDS: usize = 4;
 
 #[derive(Clone)]
 pub struct System {
@@ -137,7 +140,7 @@ impl System {
 
     /// Makes these input literals true for good, and then any others that the constraints come to fix.
     pub fn fix(&mut self, mut units: Vec<Lit>) {
-        for _ in 0..knob("ROUNDS", 4) {
+        for _ in 0..FIXING_ROUNDS {
             let standing = self.constraints.frozen.iter().chain(&self.constraints.invariant);
             let conjuncts = standing.flat_map(|&constraint| self.circuit.conjuncts(constraint));
             units.extend(conjuncts.filter(|&conjunct| self.circuit.gate(conjunct) == Gate::Input));
