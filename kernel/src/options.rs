@@ -53,34 +53,40 @@ impl Levers {
     pub const NONE: Levers = Levers(0);
 
     /// Facts that fix tuples are folded into the bounds.
-    pub(crate) const PARTIAL_INSTANCES: Levers = Levers(1);
+    pub const PARTIAL_INSTANCES: Levers = Levers(1);
     /// Functions and single atoms are encoded as choices.
-    pub(crate) const SHAPES: Levers = Levers(1 << 1);
-    pub(crate) const MINISCOPE: Levers = Levers(1 << 2);
+    pub const SHAPES: Levers = Levers(1 << 1);
+    /// Quantifiers move inwards before they are grounded.
+    pub const MINISCOPE: Levers = Levers(1 << 2);
     /// First-order existentials below the root get a skolem.
-    pub(crate) const SKOLEMS: Levers = Levers(1 << 3);
+    pub const SKOLEMS: Levers = Levers(1 << 3);
     /// So do those that are chosen anew in each step.
-    pub(crate) const STEP_SKOLEMS: Levers = Levers(1 << 4);
+    pub const STEP_SKOLEMS: Levers = Levers(1 << 4);
     /// A gate with one reader gets no variable.
-    pub(crate) const COMPACT_CLAUSES: Levers = Levers(1 << 5);
+    pub const COMPACT_CLAUSES: Levers = Levers(1 << 5);
     /// Once short lassos get costly, the longest is tried.
-    pub(crate) const JUMP: Levers = Levers(1 << 6);
+    pub const JUMP: Levers = Levers(1 << 6);
     /// A goal that must eventually hold is first sought on plain paths.
-    pub(crate) const PREFIXES: Levers = Levers(1 << 7);
+    pub const PREFIXES: Levers = Levers(1 << 7);
     /// The provers run beside the search for a bounded command too.
-    pub(crate) const PROOFS: Levers = Levers(1 << 8);
+    pub const PROOFS: Levers = Levers(1 << 8);
     /// A lemma is tried for the atoms symmetric to its own.
-    pub(crate) const SYMMETRIC_LEMMAS: Levers = Levers(1 << 9);
+    pub const SYMMETRIC_LEMMAS: Levers = Levers(1 << 9);
     /// PDR widens each state that it must block to those that take the same step.
-    pub(crate) const LIFTING: Levers = Levers(1 << 10);
+    pub const LIFTING: Levers = Levers(1 << 10);
     /// A second search runs without symmetry breaking, which can hide the traces that are easy to find.
-    pub(crate) const RIVAL: Levers = Levers(1 << 11);
+    pub const RIVAL: Levers = Levers(1 << 11);
     /// The static configurations are also solved one by one.
-    pub(crate) const DECOMPOSITION: Levers = Levers(1 << 12);
+    pub const DECOMPOSITION: Levers = Levers(1 << 12);
     /// The bounded search starts at once and the other engines a little later. Without this they go first.
-    pub(crate) const HEAD_START: Levers = Levers(1 << 13);
+    pub const HEAD_START: Levers = Levers(1 << 13);
     /// Steps that change nothing are left out of the search for a shortest path.
-    pub(crate) const NO_IDLING: Levers = Levers(1 << 14);
+    pub const NO_IDLING: Levers = Levers(1 << 14);
+
+    #[must_use]
+    pub fn without(self, lever: Levers) -> Levers {
+        Levers(self.0 & !lever.0)
+    }
 
     pub(crate) fn has(self, lever: Levers) -> bool {
         self.0 & lever.0 != 0

@@ -24,7 +24,7 @@ fn simulate(circuit: &Circuit, true_inputs: &[Lit]) -> impl Fn(Lit) -> bool + us
 
 fn value_of(number: &Number, holds: &impl Fn(Lit) -> bool) -> i128 {
     let value = match number {
-        Number::Cases(cases) => cases.iter().filter(|case| holds(case.1)).exactly_one().ok().expect("one case holds").0,
+        Number::Cases(cases) => cases.iter().filter(|case| holds(case.1)).exactly_one().expect("one case holds").0,
         Number::Tally { base, lits } => base + lits.iter().filter(|&&lit| holds(lit)).count() as i128,
         Number::Bits { bits, .. } => {
             let weight = |bit: usize| if bit == bits.len() - 1 { -(1 << bit) } else { 1 << bit };

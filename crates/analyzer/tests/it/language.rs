@@ -105,3 +105,11 @@ fn steps_on_a_static_command_fail_that_command_alone() {
     let options = Settings::default().options;
     assert!(spec.problem(0, &options).is_err() && spec.problem(1, &options).is_ok());
 }
+
+#[test]
+fn one_relation_may_order_several_sets() {
+    let text = "sig List { items: set Item, head: lone Item } sig Item { next: lone Item }
+                fact { all l: List | pred/totalOrder[l.items, l.head, next] }
+                run { some disj a, b, c: List | #a.items = 2 and #b.items = 2 and no a.items & b.items and no c.items } for 4";
+    assert_eq!(crate::first_instance(&crate::load(text)).trace().states.len(), 1);
+}

@@ -1,0 +1,72 @@
+//! The engines that run beside the bounded search, each made to answer first.
+
+use std::collections::BTreeSet;
+
+use alnico_analyzer::{Control, Finding, Levers, Move, Options, Spec};
+use fastrand::Rng;
+
+/// Processes that mark one another along a static graph. Whether the property holds depends on the graph.
+fn network(rng: &mut Rng) -> String {
+    let mut pick = |choices: &[&'static str]| choices[rng.usize(..choices.len())];
+    let graph =
+        pick(&["all p: P | one p.link", "link = ~link", "no ^link & iden", "all p: P | P in p.^link", "lone link"]);
+    let start = pick(&["On = Root", "no On", "On in Root + Root.link"]);
+    let action = pick(&[
+        "p in On and On' = On + p.link",
+        "p in On and On' = On - p + p.link",
+        "some p.link & On and On' = On + p",
+        "p.link in On and On' = On + p",
+    ]);
+    let idle = pick(&["or On' = On", ""]);
+    let property = pick(&[
+        "always lone On",
+        "always On in Root.*link",
+        "always On in *link.Root",
+        "always (some On implies always some On)",
+        "eventually always On' = On",
+        "always (On = P implies once some Root & On)",
+    ]);
+    format!(
+        "sig P {{ link: set P }} one sig Root in P {{}} var sig On in P {{}}
+         fact {{ ({graph}) and {start} and always ((some p: P | {action}) {idle}) }}
+         check {{ {property} }} for 3 but 9 steps"
+    )
+}
+
+/// The length of the first trace, or else whether there is none of any length.
+fn first(spec: &Spec, levers: Levers, jobs: usize) -> Result<usize, bool> {
+    match spec.solver(0, &Options { levers, jobs, ..Options::default() }).unwrap().find(Move::Next, &Control::default())
+    {
+        Ok(Finding::Instance(instance)) => Ok(instance.trace().states.len()),
+        Ok(finding) => Err(matches!(finding, Finding::None)),
+        Err(fault) => panic!("{fault}"),
+    }
+}
+
+#[test]
+fn proofs_whole_and_by_configuration_agree_with_the_plain_search() {
+    let mut proofs = [0, 0];
+    for seed in crate::seeds(0..40) {
+        let text = network(&mut Rng::with_seed(seed));
+        let (spec, early) = (crate::load(&text), Levers::ALL.without(Levers::HEAD_START));
+        let plain = first(&spec, Levers::NONE, 1);
+        for (engine, other) in [Levers::DECOMPOSITION, Levers::PROOFS].into_iter().enumerate() {
+            let answer = first(&spec, early.without(other), 1 + seed as usize % 4);
+            assert_eq!(answer.ok(), plain.ok(), "{text}");
+            proofs[engine] += usize::from(answer == Err(true));
+        }
+    }
+    assert!(proofs.iter().all(|&count| count > 0), "an engine never answered: {proofs:?}");
+}
+
+#[test]
+fn an_instance_found_without_symmetry_breaking_is_one_of_the_usual_ones() {
+    let spec = crate::load("sig N { e: set N } run { some n: N | one n.e and no e.n and no ^e & iden } for 3");
+    let all = |levers| {
+        let mut solver = spec.solver(0, &Options { levers, ..Options::default() }).unwrap();
+        let found: Vec<_> =
+            std::iter::from_fn(|| solver.next_instance().unwrap()).map(|it| format!("{:?}", it.trace())).collect();
+        (found.len(), BTreeSet::from_iter(found))
+    };
+    assert_eq!(all(Levers::ALL.without(Levers::HEAD_START)), all(Levers::ALL.without(Levers::RIVAL)));
+}
