@@ -1,24 +1,29 @@
 //! Moving among the instances of a command, as a person does.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use alnico_kernel::{Control, Move};
+use alnico_ir::{Relation, TupleSet};
+use alnico_kernel::{Control, Move, Options, Pin};
 
-use crate::{Answer, Fault, Finding, Listing, Remarks, Settings, Solver, Spec};
+use crate::{Answer, Fault, Finding, Listing, Problem, Remarks, Settings, Solver, Spec};
 
 /// A command's instances, one at a time, with a way back.
 pub struct Explorer {
     solver: Solver,
+    /// A second one without symmetry breaking, which can be sent anywhere.
+    steering: Option<Solver>,
     settings: Settings,
-    /// Every instance found so far.
-    found: Vec<Listing>,
+    /// Every instance found so far, and whether `steering` found it.
+    found: Vec<(Arc<Listing>, bool)>,
     /// The way to the present instance, which is the last; indices into `found`.
     trail: Vec<usize>,
     /// The instances that were left by going back; the latest is last.
     undone: Vec<usize>,
+    focus: usize,
 }
 
-/// A move from the present instance. None leads to an instance that another move has led to.
+/// A move from the present instance. Only `Choose` and `Back` lead to an instance that has been seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exploration {
     /// Any other instance.
@@ -29,6 +34,13 @@ pub enum Exploration {
     NewInitialState,
     /// One that is the same up to this position on the unrolled trace, and is new in the next.
     Fork(usize),
+    /// One that is the same up to a position, and there makes one of its moment's [choices](alnico_ir::Moment::choices).
+    Choose {
+        /// On the unrolled trace.
+        position: usize,
+        /// An index into the choices.
+        choice: usize,
+    },
     /// Undoes the last move. Making that move again then leads where it led before, so no instance is lost.
     Back,
 }
@@ -41,6 +53,7 @@ impl Exploration {
             Exploration::NewConfiguration => "There are no more configurations.",
             Exploration::NewInitialState => "There are no more initial states in this configuration.",
             Exploration::Fork(_) => "There are no more ways to go on from this state.",
+            Exploration::Choose { .. } => "No instance of this command goes that way.",
             Exploration::Back => "This is the first instance.",
         }
     }
@@ -59,12 +72,18 @@ impl Explorer {
             }
         };
         let (found, trail, undone) = Default::default();
-        let mut explorer = Explorer { solver, settings: settings.clone(), found, trail, undone };
-        match explorer.solver.find(Move::Next, &control.child(settings.timeout)) {
+        let mut explorer =
+            Explorer { solver, steering: None, settings: settings.clone(), found, trail, undone, focus: 0 };
+        let control = &control.child(settings.timeout);
+        match explorer.solver.find(Move::Next, control) {
             Ok(finding) => {
                 answer.record(&finding, &explorer.solver);
-                let first = explorer.keep(finding);
-                explorer.trail.extend(first);
+                if let Finding::Instance(instance) = finding {
+                    let first = instance.listing();
+                    let first = if first.is_unrolled() { explorer.forkable(first, control) } else { first };
+                    let index = explorer.keep(first, false);
+                    explorer.trail.push(index);
+                }
             }
             Err(fault) => answer.fail(fault),
         }
@@ -78,13 +97,18 @@ impl Explorer {
     }
 
     /// The present instance; `None` if the command has none.
-    pub fn current(&self) -> Option<&Listing> {
-        self.trail.last().map(|&index| &self.found[index])
+    pub fn current(&self) -> Option<&Arc<Listing>> {
+        self.trail.last().map(|&index| &self.found[index].0)
     }
 
     /// The present instance's place among those found, from 0.
     pub fn number(&self) -> usize {
         self.trail.last().copied().unwrap_or(0)
+    }
+
+    /// The position to look at after the last move: where the trace now goes another way.
+    pub fn focus(&self) -> usize {
+        self.focus
     }
 
     /// Whether there is a move to undo.
@@ -94,64 +118,113 @@ impl Explorer {
 
     /// Whether the move led anywhere. If not, the present instance stays.
     pub fn explore(&mut self, exploration: Exploration, control: &Control) -> Result<bool, Fault> {
-        let Some(&present) = self.trail.last() else { return Ok(false) };
-        if exploration == Exploration::Back {
-            let can_go_back = self.can_go_back();
-            self.undone.extend(self.trail.pop_if(|_| can_go_back));
-            return Ok(can_go_back);
-        }
-        let redone = self.undone.iter().rposition(|&index| self.leads_to(exploration, present, index));
-        let next = match redone {
-            Some(position) => Some(self.undone.remove(position)),
-            None => self.search(exploration, present, &control.child(self.settings.timeout))?,
+        let Some(present) = self.current().cloned() else { return Ok(false) };
+        let control = &control.child(self.settings.timeout);
+        let mut focus = 0;
+        let next = match exploration {
+            Exploration::Back => {
+                let can_go_back = self.can_go_back();
+                self.undone.extend(self.trail.pop_if(|_| can_go_back));
+                self.focus = 0;
+                return Ok(can_go_back);
+            }
+            Exploration::Next => self.depart(&present, None, control)?,
+            Exploration::NewConfiguration => self.depart(&present, Some(0), control)?,
+            Exploration::NewInitialState => self.depart(&present, Some(1), control)?,
+            // A program's next step may leave nothing to choose; then the fork is at the first that does.
+            Exploration::Fork(position) => {
+                let mut depths = position + 2..=(position + 2).max(present.story.moments.len() + 1);
+                let depth = depths.find(|&depth| !present.layer(depth).is_empty());
+                focus = depth.map_or(0, |depth| depth - 1);
+                depth.map_or(Ok(None), |depth| self.depart(&present, Some(depth), control))?
+            }
+            Exploration::Choose { position, choice } => {
+                let choice = present.story.moments[present.moment_at(position)].choices.get(choice);
+                focus = position + usize::from(choice.is_some_and(|choice| !choice.is_input));
+                choice.map_or(Ok(None), |choice| self.fitting(&present.choosing(position, choice), control))?
+            }
         };
-        self.trail.extend(next);
+        self.undone.retain(|&index| Some(index) != next);
+        self.trail.extend(next.filter(|&next| next != self.number()));
+        if let Some(story) = next.map(|next| &self.found[next].0.story) {
+            self.focus = if story.loop_to.is_some() { focus } else { focus.min(story.moments.len() - 1) };
+        }
         Ok(next.is_some())
     }
 
-    fn search(&mut self, exploration: Exploration, present: usize, control: &Control) -> Result<Option<usize>, Fault> {
-        let listing = &self.found[present];
-        let from = listing.instance.trace();
-        let direction = match exploration {
-            Exploration::Next | Exploration::Back => Move::Next,
-            Exploration::NewConfiguration => Move::NewConfiguration,
-            Exploration::NewInitialState => Move::Fork { from, state: 0 },
-            Exploration::Fork(position) => Move::Fork { from, state: position + 1 },
-        };
-        let finding = self.solver.find(direction, control)?;
-        Ok(self.keep(finding))
-    }
-
-    fn keep(&mut self, finding: Finding) -> Option<usize> {
-        let Finding::Instance(instance) = finding else { return None };
-        self.found.push(instance.listing());
-        Some(self.found.len() - 1)
-    }
-
-    /// Whether the move could lead from one instance that was found to another.
-    fn leads_to(&self, exploration: Exploration, from: usize, to: usize) -> bool {
-        let (from, to) = (&self.found[from], &self.found[to]);
-        match exploration {
-            Exploration::Next | Exploration::Back => true,
-            Exploration::NewConfiguration => !from.has_configuration_of(to),
-            Exploration::NewInitialState => from.departs_from(to, 0),
-            Exploration::Fork(position) => from.departs_from(to, position + 1),
+    /// An instance that shares the layers before `depth` with `present` and is new in that one, or just any new one.
+    fn depart(&mut self, present: &Listing, depth: Option<usize>, control: &Control) -> Result<Option<usize>, Fault> {
+        let like = present.layers_before(depth.unwrap_or(0));
+        let departs =
+            |other: &Listing| depth.is_none_or(|depth| other.fits(&like) && !other.fits(&present.layer(depth)));
+        if let Some(&undone) = self.undone.iter().rfind(|&&index| departs(&self.found[index].0)) {
+            return Ok(Some(undone));
         }
+        let known: Vec<Arc<Listing>> = self.found.iter().map(|(listing, _)| Arc::clone(listing)).collect();
+        let peers = known.iter().filter(|other| other.fits(&like));
+        let unlike: Vec<_> = peers.filter_map(|other| Some(other.layer(depth?))).filter(|it| !it.is_empty()).collect();
+        let is_steered = present.is_unrolled() || depth > Some(0) && self.found[self.number()].1;
+        let direction = match depth {
+            None => Move::Next,
+            _ if is_steered => Move::Fitting { like: &like, unlike: &unlike },
+            Some(0) => Move::NewConfiguration,
+            Some(depth) => Move::Fork { from: present.instance.trace(), state: depth - 1 },
+        };
+        // Neither solver knows what the other has found.
+        while let Some(listing) = self.find(is_steered, direction, control)? {
+            if !unlike.iter().any(|layer| listing.fits(layer)) && !known.iter().any(|other| other.is_same_as(&listing))
+            {
+                return Ok(Some(self.keep(listing, is_steered)));
+            }
+        }
+        Ok(None)
     }
-}
 
-impl Listing {
-    fn has_configuration_of(&self, other: &Listing) -> bool {
-        let model = self.instance.problem().model();
-        let (ours, theirs) = (&self.instance.trace().states[0], &other.instance.trace().states[0]);
-        let mut fixed = model.relations().filter(|&relation| !model.is_var(relation) && !model.is_defined(relation));
-        fixed.all(|relation| ours[relation] == theirs[relation])
+    /// An instance that fits the pins: the present one if it does, or else another that is known, or a new one.
+    fn fitting(&mut self, like: &[Pin], control: &Control) -> Result<Option<usize>, Fault> {
+        if let Some(known) =
+            [self.number()].into_iter().chain(0..self.found.len()).find(|&it| self.found[it].0.fits(like))
+        {
+            return Ok(Some(known));
+        }
+        let listing = self.find(true, Move::Fitting { like, unlike: &[] }, control)?;
+        Ok(listing.map(|listing| self.keep(listing, true)))
     }
 
-    /// Whether the two are the same before this position, and differ there.
-    fn departs_from(&self, other: &Listing, position: usize) -> bool {
-        let (ours, theirs) = (self.instance.trace(), other.instance.trace());
-        let agree = |time| ours.states[ours.state_at(time)] == theirs.states[theirs.state_at(time)];
-        self.has_configuration_of(other) && (0..position).all(agree) && !agree(position)
+    /// Only the lowering made for listing runs can fork one, so the first is found again there, from the same start.
+    fn forkable(&mut self, first: Listing, control: &Control) -> Listing {
+        let lowered = &first.instance.problem().lowered;
+        let further =
+            lowered.iteration_limit().map(|limit| self.steering().problem().lowered.continuations_past(limit));
+        let nothing = TupleSet::empty(1);
+        let stops = further.into_iter().flatten().map(|field| Pin {
+            relation: Relation::Field(field),
+            state: 0,
+            value: &nothing,
+        });
+        let like: Vec<_> = first.layers_before(2).into_iter().chain(stops).collect();
+        self.find(true, Move::Fitting { like: &like, unlike: &[] }, control).ok().flatten().unwrap_or(first)
+    }
+
+    fn find(&mut self, is_steered: bool, direction: Move, control: &Control) -> Result<Option<Listing>, Fault> {
+        let solver = if is_steered { self.steering() } else { &mut self.solver };
+        Ok(match solver.find(direction, control)? {
+            Finding::Instance(instance) => Some(instance.listing()),
+            Finding::None | Finding::NoneWithinBound(_) => None,
+        })
+    }
+
+    fn steering(&mut self) -> &mut Solver {
+        self.steering.get_or_insert_with(|| {
+            let problem = self.solver.problem();
+            let enumerable = problem.relowered(|lowered| lowered.enumerable());
+            let options = Options { symmetry: 0, ..self.settings.options.clone() };
+            Solver::new(enumerable.unwrap_or_else(|| Problem::clone(problem)), options).plain()
+        })
+    }
+
+    fn keep(&mut self, listing: Listing, is_steered: bool) -> usize {
+        self.found.push((Arc::new(listing), is_steered));
+        self.found.len() - 1
     }
 }

@@ -14,6 +14,7 @@ mod inspection;
 mod instance;
 mod isomorphism;
 mod iterations;
+mod layers;
 mod listing;
 mod names;
 mod narrator;
@@ -27,7 +28,7 @@ mod spec;
 
 pub use alnico_ir as ir;
 pub use alnico_kernel::{
-    Control, ExternalSolver, Format as ExportFormat, Levers, Limit, Move, Options, ProofSummary, Shard, Statistics,
+    Control, ExternalSolver, Format as ExportFormat, Levers, Limit, Move, Options, Pin, ProofSummary, Shard, Statistics,
 };
 pub use alnico_syntax::{Diagnostic, Disk, Loader, Memory, Severity, Sources, Span, TextSize};
 

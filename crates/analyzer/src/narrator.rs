@@ -7,6 +7,7 @@ use alnico_ir::{
 use crate::Problem;
 
 /// A command's transition structure, over a copy of its model that has the terms for it.
+#[derive(Clone)]
 pub(crate) struct Narrator {
     model: Model,
     machine: Machine,

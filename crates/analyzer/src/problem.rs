@@ -12,6 +12,7 @@ use crate::notations::{Bare, Lowered};
 use crate::{Fault, Heading};
 
 /// A command in the IR, with the size of every signature.
+#[derive(Clone)]
 pub struct Problem {
     heading: Heading,
     pub(crate) lowered: Arc<dyn Lowered>,

@@ -20,6 +20,7 @@ Type an expression or formula; it may be temporal, and may name atoms such as A$
   :config    one with other static relations
   :init      one with the same static relations and another first state
   :fork      one that is the same up to the present state, and then differs
+  :choose N  Dash+: take a transition or give an input; without N, list them
   :back      the instance before the last move
   :quit      go on to the next command (also Ctrl-D)
 ";
@@ -118,6 +119,15 @@ impl Session<'_, '_> {
             [":config"] => self.explore(explorer, Exploration::NewConfiguration)?,
             [":init"] => self.explore(explorer, Exploration::NewInitialState)?,
             [":fork"] => self.explore(explorer, Exploration::Fork(self.position))?,
+            [":choose"] => {
+                let choices = listing.story.moments[listing.moment_at(self.position)].choices.iter().enumerate();
+                let lines = choices
+                    .map(|(number, it)| format!("{number}  {}{}\n", if it.is_input { "input " } else { "" }, it.name));
+                terminal::print(&lines.collect::<String>())?;
+            }
+            [":choose", number] if let Ok(choice) = number.parse() => {
+                self.explore(explorer, Exploration::Choose { position: self.position, choice })?;
+            }
             [":back"] => self.explore(explorer, Exploration::Back)?,
             [word, ..] if word.starts_with(':') => terminal::eprint(&format!("cannot do `{line}`; try :help\n")),
             _ => {
@@ -137,7 +147,7 @@ impl Session<'_, '_> {
         let watch = || Some((self.heading, control.states()));
         match progress::while_doing(true, watch, || explorer.explore(exploration, &control)) {
             Ok(true) => {
-                self.position = if let Exploration::Fork(position) = exploration { position + 1 } else { 0 };
+                self.position = explorer.focus();
                 self.show(explorer)?;
             }
             Ok(false) => terminal::print(&format!("{}\n", exploration.exhausted()))?,

@@ -2,7 +2,7 @@
 //!
 //! Each front end builds a [`Retelling`]; every output format and the viewer read it without knowing the notation.
 
-use crate::{Atom, Relation, Span, TupleSet};
+use crate::{Atom, FieldId, Relation, Span, TupleSet};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Retelling {
@@ -17,6 +17,8 @@ pub struct Retelling {
     /// The control states of a statechart, parents first; empty for other notations.
     pub chart: Vec<ChartState>,
     pub transitions: Vec<ChartTransition>,
+    /// Where a whole run is one static instance: the relations that settle it, each with the first moment it bears on.
+    pub decisions: Vec<(usize, FieldId)>,
     /// For a counterexample; see [`crate::Evaluator::blame`].
     pub blame: Option<Blame>,
 }
@@ -41,8 +43,20 @@ pub struct Moment {
     pub active: Vec<Occurrence>,
     /// The transitions of the statechart that could be taken next.
     pub enabled: Vec<Occurrence>,
+    /// What the user may pick here to send the trace another way.
+    pub choices: Vec<Choice>,
     /// A word on the moment itself, such as `stable`.
     pub remark: Option<String>,
+}
+
+/// A transition to take or an input to give: a value for a field in a state, with all that comes before kept.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Choice {
+    pub name: String,
+    /// An input changes the state of its own moment, and there only `field`. A transition settles the next state.
+    pub is_input: bool,
+    pub field: FieldId,
+    pub value: TupleSet,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use alnico_ir::{Arena, Blame, Env, Evaluator, Moment, NamedValue, Relation, Retelling, Step, TermId, TupleSet};
+use alnico_ir::{
+    Arena, Blame, Env, Evaluator, FieldId, Moment, NamedValue, Relation, Retelling, Step, TermId, TupleSet,
+};
 
 use rustc_hash::FxHashSet;
 
@@ -17,12 +19,14 @@ pub struct Narrator {
     names: Arena<SlotId, String>,
     hidden: Vec<Relation>,
     post: Option<TermId>,
+    continuations: Vec<(u32, FieldId)>,
 }
 
 struct Telling<'t, 'e> {
     narrator: &'t Narrator,
     evaluator: &'t mut Evaluator<'e>,
     moments: Vec<Moment>,
+    decisions: Vec<(usize, FieldId)>,
     values: BTreeMap<SlotId, TupleSet>,
     /// The calls and iterations in progress, inside one that stands for the whole run.
     open: Vec<Step>,
@@ -35,7 +39,18 @@ impl Narrator {
         let assigned =
             slots.values().filter_map(|slot| if let Origin::Field(field) = slot.origin { Some(field) } else { None });
         let hidden = execution.new_fields().chain(assigned).map(Relation::Field).collect();
-        Narrator { logs, names: slots.values().map(|slot| slot.name.clone()).collect(), hidden, post }
+        Narrator {
+            logs,
+            names: slots.values().map(|slot| slot.name.clone()).collect(),
+            hidden,
+            post,
+            continuations: execution.continuations.clone(),
+        }
+    }
+
+    /// The relations that are empty in every run whose `*` loops iterate at most `limit` times.
+    pub fn continuations_past(&self, limit: u32) -> Vec<FieldId> {
+        self.continuations.iter().filter(|(done, _)| *done >= limit).map(|&(_, field)| field).collect()
     }
 
     /// `evaluator` reads a trace of `states` states.
@@ -44,6 +59,7 @@ impl Narrator {
             narrator: self,
             evaluator,
             moments: Vec::new(),
+            decisions: Vec::new(),
             values: BTreeMap::new(),
             open: vec![Step::default()],
             state: 0,
@@ -63,7 +79,14 @@ impl Narrator {
         let blame =
             self.post.map(|post| Blame { moment, ..telling.evaluator.blame(post, &Env::default(), states - 1) });
         let steps = telling.open.swap_remove(0).inner;
-        Retelling { moments: telling.moments, steps, blame, hidden: self.hidden.clone(), ..Retelling::default() }
+        Retelling {
+            moments: telling.moments,
+            steps,
+            blame,
+            decisions: telling.decisions,
+            hidden: self.hidden.clone(),
+            ..Retelling::default()
+        }
     }
 }
 
@@ -78,6 +101,7 @@ impl Telling<'_, '_> {
                 }
                 self.end(step);
             }
+            Event::Decide(field) => self.decisions.push((self.moments.len(), *field)),
             Event::Enter(label) => {
                 let step = self.begin(label);
                 self.open.push(step);

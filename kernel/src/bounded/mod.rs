@@ -2,6 +2,7 @@
 
 mod encoding;
 mod leader;
+mod pins;
 mod shard;
 mod solution;
 
@@ -96,6 +97,11 @@ impl BoundedSearch {
         match wanted {
             Move::Next => query.is_unrestricted = true,
             Move::NewConfiguration => self.found.iter().for_each(|found| differ_from(&found.configuration, 0)),
+            Move::Fitting { like, unlike } => {
+                query.assumptions = pins::assumptions(unrolling, like, unlike, differs);
+                let pins = like.iter().chain(unlike.iter().flatten());
+                query.low = pins.map(|pin| pin.state + 1).fold(query.low, usize::max);
+            }
             Move::Fork { from, state } => {
                 let from = Solution::of_trace(&system, from);
                 let shares_prefix = |found: &&Solution| {

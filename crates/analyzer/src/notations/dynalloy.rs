@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use alnico_dynalloy::program::Subject;
 use alnico_dynalloy::{Loaded, Reading};
-use alnico_ir::{Command, Model, Note, Question, Retelling, Type};
+use alnico_ir::{Command, FieldId, Model, Note, Question, Retelling, Type};
 use alnico_syntax::{Diagnostic, Loader, Sources};
 
 use super::{Expression, Frontend, Lowered, electrum};
@@ -96,6 +96,10 @@ impl Lowered for DynAlloyCommand {
 
     fn enumerable(&self) -> Option<Arc<dyn Lowered>> {
         self.is_unrolled().then(|| lower(&self.loaded, self.index, Reading::Enumerable).ok())?
+    }
+
+    fn continuations_past(&self, limit: u32) -> Vec<FieldId> {
+        self.lowered.narrator.as_ref().map(|narrator| narrator.continuations_past(limit)).unwrap_or_default()
     }
 
     fn retell(&self, instance: &Instance) -> Option<Retelling> {

@@ -7,7 +7,7 @@ mod electrum;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use alnico_ir::{Command, Model, Note, Question, Retelling, TermId, Type, VarId};
+use alnico_ir::{Command, FieldId, Model, Note, Question, Retelling, TermId, Type, VarId};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 
 use crate::{Control, Discovery, Heading, Instance, LoadOptions, Options, Problem, Resize};
@@ -109,6 +109,11 @@ pub(crate) trait Lowered: Send + Sync {
     /// For one that [`Lowered::is_unrolled`], a slower one with a single instance for each run.
     fn enumerable(&self) -> Option<Arc<dyn Lowered>> {
         None
+    }
+
+    /// For an enumerable one, the relations that are empty when no loop iterates more than `limit` times.
+    fn continuations_past(&self, _limit: u32) -> Vec<FieldId> {
+        Vec::new()
     }
 
     /// `None` names the steps after the actions recognised in the facts, and blames a part of the command's formula.

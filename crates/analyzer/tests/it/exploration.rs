@@ -1,6 +1,6 @@
 //! Moves between instances, none of which repeats or skips one.
 
-use alnico_analyzer::{Control, Exploration, Explorer, Options, Settings};
+use alnico_analyzer::{Control, Exploration, Explorer, LoadOptions, Memory, Options, Settings, Spec};
 use itertools::Itertools;
 
 use crate::load;
@@ -65,4 +65,22 @@ fn going_back_loses_no_instance() {
     assert_eq!(moves.map(|it| explorer.explore(it, &Control::default()).unwrap()), [false, true, true, true, true]);
     let seen = exhaust(&mut explorer, Exploration::Next, |it| at(it, &["S"], 0));
     assert!(seen[0] == first && seen.len() == 4 && seen.iter().all_unique(), "{seen:?}");
+}
+
+#[test]
+fn a_program_forks_at_its_next_choice() {
+    let text = "abstract sig V {} one sig P, Q, R extends V {}
+        program walk[x: V] { assume x = P; x := Q; (x := P + x := R); (x := Q)* }
+        run walk for 1 lurs 2";
+    let spec = Spec::load(&["m.dals".into()], &Memory(&[("m.dals", text)]), &LoadOptions::default()).unwrap();
+    let start = || Explorer::start(&spec, 0, &Settings::default(), &Control::default()).1.unwrap();
+    let run = |it: &Explorer| (0..it.current().unwrap().story.moments.len()).map(|moment| at(it, &["x"], moment)).join("");
+    let sorted = |runs: Vec<String>| runs.iter().map(|run| run.replace(['{', '}', '$', '0'], "")).sorted().collect_vec();
+
+    let branches = sorted(exhaust(&mut start(), Exploration::Fork(0), run));
+    assert_eq!(branches.iter().map(|run| &run[..3]).collect_vec(), ["PQP", "PQR"]);
+    let endings = sorted(exhaust(&mut start(), Exploration::Fork(2), run));
+    assert!(endings.len() == 2 && endings[0].len() == 3 && endings[1].starts_with(&endings[0]), "{endings:?}");
+    assert_eq!(sorted(exhaust(&mut start(), Exploration::Next, run)), ["PQP", "PQPQ", "PQPQQ", "PQR", "PQRQ", "PQRQQ"]);
+    assert_eq!(exhaust(&mut start(), Exploration::NewInitialState, run).len(), 1);
 }

@@ -28,6 +28,8 @@ pub(crate) struct Execution<'f> {
     /// Whether new relations are chosen anew in every state.
     pub chooses_per_state: bool,
     pub is_enumerable: bool,
+    /// The Booleans that send a loop round again, each with the number of iterations before it.
+    pub continuations: Vec<(u32, FieldId)>,
     /// The relation for the n-th value chosen for a slot.
     chosen: FxHashMap<(SlotId, u32), TermId>,
     /// The paths on which each new relation matters, if the execution is enumerable.
@@ -53,6 +55,8 @@ pub(crate) struct Flow {
 pub(crate) enum Event {
     Start(Vec<(SlotId, TermId)>),
     Step(Label, Vec<(SlotId, TermId)>),
+    /// The run goes on according to this relation.
+    Decide(FieldId),
     Enter(Label),
     Iterate(Span),
     /// Ends the last `Enter` or `Iterate`, and with it these slots.
@@ -89,6 +93,7 @@ impl<'f> Execution<'f> {
             log,
             chooses_per_state: false,
             is_enumerable: false,
+            continuations: Vec::new(),
             chosen,
             uses,
             unit,
@@ -110,6 +115,7 @@ impl<'f> Execution<'f> {
         };
         let values = flat.slots.iter().map(first_value).collect();
         let flow = Flow { path: and(&mut self.model, []), values, versions: flat.slots.ids().map(|_| 0).collect() };
+        flow.values.values().for_each(|&value| self.note_decision(value, flow.path));
         let pre = self.evaluate(flat.pre, &flow.values, &flow.values);
         self.require(flow.path, pre);
         let shown =
@@ -340,6 +346,13 @@ impl<'f> Execution<'f> {
     fn note_use(&mut self, relation: TermId, path: TermId) {
         if self.is_enumerable {
             self.uses.push((relation, path));
+            self.note_decision(relation, path);
+        }
+    }
+
+    fn note_decision(&mut self, relation: TermId, path: TermId) {
+        if let Term::Field(field) = self.model.terms[relation] {
+            self.log.push((path, Event::Decide(field)));
         }
     }
 

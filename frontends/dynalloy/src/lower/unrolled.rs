@@ -2,7 +2,7 @@
 //!
 //! An iteration is taken only if all before it were, so a run has one placement and not one per way to skip.
 
-use alnico_ir::{Arena, CommandError, TermId};
+use alnico_ir::{Arena, CommandError, FieldId, TermId};
 
 use super::execution::{Execution, Flow, Loops};
 use crate::Narrator;
@@ -54,9 +54,12 @@ impl Loops for Unrolling {
     ) -> Result<Flow, CommandError> {
         let (whole, mut exits) = (flow.path, Vec::new());
         let mut is_whole = condition.is_none();
-        for _ in 0..self.lurs.count {
+        for done in 0..self.lurs.count {
             if condition.is_some() || !self.lurs.is_exact {
+                let known = execution.model.fields.len();
                 let onward = execution.split(&mut flow, condition);
+                let added = (known..execution.model.fields.len()).map(|index| FieldId(index as u32));
+                execution.continuations.extend(added.map(|field| (done, field)));
                 exits.push(std::mem::replace(&mut flow, onward));
             }
 
