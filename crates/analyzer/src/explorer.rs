@@ -6,7 +6,7 @@ use std::time::Instant;
 use alnico_ir::{Relation, TupleSet};
 use alnico_kernel::{Control, Move, Options, Pin};
 
-use crate::{Answer, Fault, Finding, Listing, Problem, Remarks, Settings, Solver, Spec};
+use crate::{Answer, Core, Fault, Finding, Listing, Problem, Remarks, Settings, Solver, Spec, cores};
 
 /// A command's instances, one at a time, with a way back.
 pub struct Explorer {
@@ -96,6 +96,11 @@ impl Explorer {
         self.settings.remark(&self.solver, answer, &self.settings.options, control)
     }
 
+    /// For a command without an instance.
+    pub fn core(&self, control: &Control) -> Core {
+        cores::minimal(self.solver.problem(), &self.settings.options, &control.child(self.settings.timeout))
+    }
+
     /// The present instance; `None` if the command has none.
     pub fn current(&self) -> Option<&Arc<Listing>> {
         self.trail.last().map(|&index| &self.found[index].0)
@@ -133,12 +138,14 @@ impl Explorer {
             Exploration::NewInitialState => self.depart(&present, Some(1), control)?,
             // A program's next step may leave nothing to choose; then the fork is at the first that does.
             Exploration::Fork(position) => {
+                let position = present.in_trace(position);
                 let mut depths = position + 2..=(position + 2).max(present.story.moments.len() + 1);
                 let depth = depths.find(|&depth| !present.layer(depth).is_empty());
                 focus = depth.map_or(0, |depth| depth - 1);
                 depth.map_or(Ok(None), |depth| self.depart(&present, Some(depth), control))?
             }
             Exploration::Choose { position, choice } => {
+                let position = present.in_trace(position);
                 let choice = present.story.moments[present.moment_at(position)].choices.get(choice);
                 focus = position + usize::from(choice.is_some_and(|choice| !choice.is_input));
                 choice.map_or(Ok(None), |choice| self.fitting(&present.choosing(position, choice), control))?

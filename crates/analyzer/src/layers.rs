@@ -13,6 +13,11 @@ impl Listing {
         problem.lowered.is_unrolled() || problem.command().time == Time::Static && !self.story.decisions.is_empty()
     }
 
+    /// A position that the solver knows: a finite path has no later laps, even if it is told as having a loop.
+    pub(crate) fn in_trace(&self, position: usize) -> usize {
+        if self.instance.problem().command().is_lasso() { position } else { self.moment_at(position) }
+    }
+
     /// Empty past the end of a finite trace, and for a moment that follows from the one before.
     pub(crate) fn layer(&self, depth: usize) -> Vec<Pin<'_>> {
         let (model, trace) = (self.instance.problem().model(), self.instance.trace());

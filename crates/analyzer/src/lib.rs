@@ -25,6 +25,7 @@ mod query;
 mod resize;
 mod solver;
 mod spec;
+mod wording;
 
 pub use alnico_ir as ir;
 pub use alnico_kernel::{

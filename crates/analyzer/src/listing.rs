@@ -102,6 +102,11 @@ impl Listing {
         &self.atom_names[atom].0
     }
 
+    /// Its place in the order of atoms' names.
+    pub fn atom_rank(&self, atom: Atom) -> usize {
+        self.atom_names[atom].1
+    }
+
     /// The most specific signature that the atom is in.
     pub fn atom_sig(&self, atom: Atom) -> SigId {
         self.atom_sigs[atom]
@@ -135,37 +140,19 @@ impl Listing {
         self.sorted(value).into_iter().map(name).collect()
     }
 
-    /// `{A$0->B$1, A$1->B$0}`, or just `A$0` for one atom when `is_bare`.
-    pub fn format(&self, value: &TupleSet, is_bare: bool) -> String {
-        match value.atoms() {
-            [atom] if is_bare => self.atom_name(*atom).to_owned(),
-            _ => format!("{{{}}}", self.named(value).iter().map(|tuple| tuple.join("->")).join(", ")),
+    /// The steps that are not made of others, in order.
+    pub fn innermost_steps(&self) -> Vec<&Step> {
+        let (mut steps, mut pending) = (Vec::new(), self.story.steps.iter().rev().collect_vec());
+        while let Some(step) = pending.pop() {
+            steps.extend(step.inner.is_empty().then_some(step));
+            pending.extend(step.inner.iter().rev());
         }
+        steps
     }
 
-    /// `name[x = A$0, y = B$1]`
-    pub fn format_step(&self, step: &Step) -> String {
-        let mut arguments = step.arguments.iter().map(|it| format!("{} = {}", it.name, self.format(&it.value, true)));
-        if step.arguments.is_empty() { step.name.clone() } else { format!("{}[{}]", step.name, arguments.join(", ")) }
-    }
-
-    /// The innermost active states of a statechart, each by its path: `System/Node[N$0]/Idle`.
-    pub fn active_states(&self, moment: usize) -> Vec<String> {
-        let chart = &self.story.chart;
-        let is_leaf = |index| chart.iter().all(|state| state.parent != Some(index));
-        let leaves = self.story.moments[moment].active.iter().filter(|active| is_leaf(active.index));
-        let describe = |active: &alnico_ir::Occurrence| {
-            let path: Vec<usize> = std::iter::successors(Some(active.index), |&index| chart[index].parent).collect();
-            let mut copies = active.copy.iter();
-            let mut parts = path.into_iter().rev().map(|index| &chart[index]).map(|state| {
-                match state.replicated_by.as_ref().and_then(|_| copies.next()) {
-                    Some(&atom) => format!("{}[{}]", state.name, self.atom_name(atom)),
-                    None => state.name.clone(),
-                }
-            });
-            parts.join("/")
-        };
-        leaves.map(describe).collect()
+    /// Whether there are states to speak of.
+    pub fn is_timed(&self) -> bool {
+        !self.story.steps.is_empty() || !self.story.chart.is_empty()
     }
 
     /// The moment that a step leads to: for the one that closes the loop, its head.

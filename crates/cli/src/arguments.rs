@@ -20,6 +20,7 @@ Examples:
   alnico model.als -c Safety -e        Query the counterexample, and ask for others
   alnico model.als --core              Say which constraints rule out an instance
   alnico model.als --unbounded         Decide for runs of any length
+  alnico view model.als                Explore the results in the browser
 
 Exit status:
   0  Every command came out as expected: a run has an instance and a check has
@@ -57,6 +58,8 @@ pub enum Verb {
     /// Join the results of every `--shard` into one answer for each command.
     #[command(after_help = shards::EXAMPLES)]
     Merge(shards::Merge),
+    /// Explore a model's results in the browser.
+    View(Box<View>),
     /// Serve an editor on standard input and output, by the Language Server Protocol.
     Lsp {
         /// The only transport; some editors name it.
@@ -141,6 +144,9 @@ pub struct Exec {
     /// Replace the results of an earlier run in the folder. Nothing else in it is touched.
     #[arg(short, long)]
     pub force: bool,
+    /// An Alloy theme for `dot`, `svg` and `html`.
+    #[arg(long, value_name = "FILE.thm", value_hint = ValueHint::FilePath)]
+    pub theme: Option<PathBuf>,
     /// Find up to N instances of each command; 0 finds all.
     #[arg(short, long, value_name = "N", default_value_t = 1)]
     repeat: usize,
@@ -160,6 +166,23 @@ pub struct Exec {
     solving: Solving,
 }
 
+#[derive(Args)]
+pub struct View {
+    #[command(flatten)]
+    pub input: Input,
+    /// An Alloy theme.
+    #[arg(long, value_name = "FILE.thm", value_hint = ValueHint::FilePath)]
+    pub theme: Option<PathBuf>,
+    /// The port on 127.0.0.1 [default: any that is free].
+    #[arg(long, default_value_t = 0, hide_default_value = true)]
+    pub port: u16,
+    /// Only print the address. It is opened in a browser if standard output is a terminal.
+    #[arg(long)]
+    pub no_open: bool,
+    #[command(flatten)]
+    pub solving: Solving,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     /// The static part once, then what each step changes.
@@ -170,6 +193,12 @@ pub enum Format {
     Json,
     /// Alloy's instance XML, which its visualizer reads.
     Xml,
+    /// A graph for Graphviz.
+    Dot,
+    /// A picture, with a panel for each state.
+    Svg,
+    /// One page to step through, which needs no other file.
+    Html,
     /// Verdicts only, on standard error.
     None,
 }

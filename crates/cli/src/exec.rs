@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use alnico_analyzer::{Answer, Batch, Event, Fault, Heading, Instance, Notation, Remarks, Spec, Verdict};
+use alnico_view::Theme;
 use anyhow::Result;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -13,7 +14,7 @@ use crate::destination::Folder;
 use crate::formats::{json, summary, table, text, xml};
 use crate::shards::Share;
 use crate::terminal::{self, Palette};
-use crate::{Status, input, progress, repl};
+use crate::{Status, input, progress, repl, view};
 
 pub fn run(arguments: &Exec, notation: Option<Notation>) -> Result<Status> {
     anyhow::ensure!(
@@ -61,6 +62,7 @@ pub struct Reporter<'a> {
     arguments: &'a Exec,
     indices: Vec<usize>,
     folder: Option<Folder>,
+    theme: Theme,
     pub status: Status,
     /// Whether a command may have several instances to tell apart.
     is_numbered: bool,
@@ -72,6 +74,7 @@ pub struct Reporter<'a> {
 
 impl<'a> Reporter<'a> {
     fn new(spec: &'a Spec, indices: &[usize], arguments: &'a Exec) -> Result<Reporter<'a>> {
+        let theme = view::read_theme(arguments.theme.as_deref())?;
         let extension = arguments.format.extension().filter(|_| arguments.output != Path::new("-"));
         let folder =
             extension.map(|extension| Folder::open(&arguments.output, spec, indices, extension, arguments.force));
@@ -80,6 +83,7 @@ impl<'a> Reporter<'a> {
             arguments,
             indices: indices.to_vec(),
             folder: folder.transpose()?,
+            theme,
             status: Status::AsExpected,
             is_numbered: arguments.is_repeated(),
             pending: String::new(),
@@ -105,6 +109,9 @@ impl<'a> Reporter<'a> {
             Format::Table => table::instance(&instance.listing(), self.spec.sources(), palette),
             Format::Json => json::instance(&instance.listing(), self.spec.sources()),
             Format::Xml => xml::instance(&instance.listing(), self.spec),
+            Format::Dot => alnico_view::dot(&instance.listing(), &self.theme),
+            Format::Svg => alnico_view::svg(&instance.listing(), &self.theme),
+            Format::Html => alnico_view::html(&instance.listing(), self.spec, &self.theme),
         }
     }
 
@@ -202,6 +209,9 @@ impl Format {
             Format::Text | Format::Table => "txt",
             Format::Json => "json",
             Format::Xml => "xml",
+            Format::Dot => "dot",
+            Format::Svg => "svg",
+            Format::Html => "html",
             Format::None => return None,
         })
     }

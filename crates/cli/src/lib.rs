@@ -13,6 +13,7 @@ mod progress;
 mod repl;
 mod shards;
 mod terminal;
+mod view;
 
 use std::io;
 use std::process::ExitCode;
@@ -62,6 +63,7 @@ pub fn main(name: &'static str, notation: Option<Notation>) -> ExitCode {
         Verb::Compare(arguments) => compare::run(&arguments, notation),
         Verb::Export(arguments) => export::run(&arguments, notation),
         Verb::Merge(arguments) => shards::merge(&arguments),
+        Verb::View(arguments) => view::run(&arguments, notation),
         Verb::Lsp { .. } => lsp::run(),
         Verb::Completions { shell } => {
             let mut script = Vec::new();

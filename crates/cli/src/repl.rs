@@ -121,8 +121,9 @@ impl Session<'_, '_> {
             [":fork"] => self.explore(explorer, Exploration::Fork(self.position))?,
             [":choose"] => {
                 let choices = listing.story.moments[listing.moment_at(self.position)].choices.iter().enumerate();
-                let lines = choices
-                    .map(|(number, it)| format!("{number}  {}{}\n", if it.is_input { "input " } else { "" }, it.name));
+                let lines = choices.map(|(number, it)| {
+                    format!("{number}  {}{}\n", if it.is_input { "input " } else { "" }, listing.format_choice(it))
+                });
                 terminal::print(&lines.collect::<String>())?;
             }
             [":choose", number] if let Ok(choice) = number.parse() => {

@@ -53,6 +53,8 @@ pub struct Moment {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
     pub name: String,
+    /// As in an [`Occurrence`].
+    pub copy: Vec<Atom>,
     /// An input changes the state of its own moment, and there only `field`. A transition settles the next state.
     pub is_input: bool,
     pub field: FieldId,

@@ -1,8 +1,8 @@
 //! Tells a trace as a run of the statechart: big steps made of small ones, with the active states and the variables.
 
 use alnico_ir::{
-    Atom, ChartState, ChartTransition, Env, Evaluator, FieldId, ModuleId, Moment, NamedValue, Occurrence, Relation,
-    Retelling, SigId, SigKind, Step, Trace, TupleSet, declared,
+    Atom, ChartState, ChartTransition, Choice, Env, Evaluator, FieldId, ModuleId, Moment, NamedValue, Occurrence,
+    Relation, Retelling, SigId, SigKind, Step, Trace, TupleSet, declared,
 };
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -206,7 +206,46 @@ impl Teller<'_, '_> {
             values.push(NamedValue { name, value: self.value(self.system.parts[&chart[variable].generated], place) });
         }
         let remark = (!chart.is_flat() && self.is_stable(place)).then(|| "stable".into());
-        Moment { state: place.state, values, active, enabled: self.enabled(place), remark }
+        let mut moment =
+            Moment { state: place.state, values, active, enabled: self.enabled(place), choices: Vec::new(), remark };
+        if place.atom.is_none() {
+            moment.choices = self.transition_choices(&moment).chain(self.input_choices(&moment, place)).collect();
+        }
+        moment
+    }
+
+    fn transition_choices(&self, moment: &Moment) -> impl Iterator<Item = Choice> {
+        moment
+            .enabled
+            .iter()
+            .filter_map(|it| self.choice(Control::Taken, self.system.edges[it.index].transition, &it.copy))
+    }
+
+    /// Each environment event of each copy, as the only input of a big step.
+    fn input_choices(&self, moment: &Moment, place: Place) -> Vec<Choice> {
+        let (chart, mut choices) = (&self.system.chart, Vec::new());
+        for event in chart.all(Kind::is_event).filter(|&event| chart[event].kind.is_env() && self.is_stable(place)) {
+            let level = chart[event].level();
+            let owner = chart[event].copies.last().map(|state| self.positions[state]);
+            let copies = moment.active.iter().filter(|it| owner.is_none_or(|owner| it.index == owner));
+            for mut choice in
+                copies.map(|it| &it.copy[..level]).unique().filter_map(|copy| self.choice(Control::Events, event, copy))
+            {
+                let internal =
+                    self.value(choice.field, place).filter(|tuple| !chart[self.nodes[&tuple[level]]].kind.is_env());
+                (choice.value, choice.is_input) = (choice.value.union(&internal), true);
+                choices.push(choice);
+            }
+        }
+        choices
+    }
+
+    /// That the control relation holds just this copy of the node.
+    fn choice(&self, control: Control, node: NodeId, copy: &[Atom]) -> Option<Choice> {
+        let (&atom, _) = self.nodes.iter().find(|(_, other)| **other == node)?;
+        let value = TupleSet::from_sorted(copy.len() as u32 + 1, copy.iter().rev().copied().chain([atom]).collect());
+        let field = self.system.control(control, copy.len())?;
+        Some(Choice { name: self.system.chart.label(node), copy: copy.to_vec(), is_input: false, field, value })
     }
 
     /// `inputs` and `events`, one of each for each level that has some.

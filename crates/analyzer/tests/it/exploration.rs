@@ -74,8 +74,10 @@ fn a_program_forks_at_its_next_choice() {
         run walk for 1 lurs 2";
     let spec = Spec::load(&["m.dals".into()], &Memory(&[("m.dals", text)]), &LoadOptions::default()).unwrap();
     let start = || Explorer::start(&spec, 0, &Settings::default(), &Control::default()).1.unwrap();
-    let run = |it: &Explorer| (0..it.current().unwrap().story.moments.len()).map(|moment| at(it, &["x"], moment)).join("");
-    let sorted = |runs: Vec<String>| runs.iter().map(|run| run.replace(['{', '}', '$', '0'], "")).sorted().collect_vec();
+    let run =
+        |it: &Explorer| (0..it.current().unwrap().story.moments.len()).map(|moment| at(it, &["x"], moment)).join("");
+    let sorted =
+        |runs: Vec<String>| runs.iter().map(|run| run.replace(['{', '}', '$', '0'], "")).sorted().collect_vec();
 
     let branches = sorted(exhaust(&mut start(), Exploration::Fork(0), run));
     assert_eq!(branches.iter().map(|run| &run[..3]).collect_vec(), ["PQP", "PQR"]);

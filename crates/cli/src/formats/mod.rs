@@ -7,15 +7,6 @@ pub mod text;
 pub mod xml;
 
 use alnico_analyzer::{Sources, Span};
-use itertools::Itertools;
-
-const MAX_QUOTE_CHARS: usize = 100;
-
-/// The source text under a span, on one line and not too long.
-fn quote(span: Span, sources: &Sources) -> String {
-    let text = sources.snippet(span).split_whitespace().join(" ");
-    if text.chars().count() > MAX_QUOTE_CHARS { format!("{text:.MAX_QUOTE_CHARS$} ...") } else { text }
-}
 
 /// `path:line:column`, unless the span is generated.
 fn place(span: Span, sources: &Sources) -> Option<String> {

@@ -6,11 +6,11 @@ use comfy_table::Table;
 use comfy_table::presets::UTF8_FULL;
 use itertools::Itertools;
 
-use super::text::{blame, goes_without_saying, is_timed};
+use super::text::{blame, goes_without_saying};
 use crate::terminal::Palette;
 
 pub fn instance(listing: &Listing, sources: &Sources, palette: Palette) -> String {
-    let is_timed = is_timed(listing);
+    let is_timed = listing.is_timed();
     let (moving, fixed): (Vec<&Row>, Vec<&Row>) = listing.shown().partition(|row| row.is_var && is_timed);
     let mut tables = Vec::new();
     let mut others = Vec::new();

@@ -2,14 +2,13 @@
 
 use alnico_analyzer::ir::{Multiplicity, Step};
 use alnico_analyzer::{Change, Listing, Row, RowKind, Sources};
-use itertools::Itertools;
 
-use super::{place, quote};
+use super::place;
 use crate::terminal::{BAD, FAINT, GOOD, Palette, STRONG};
 
 pub fn instance(listing: &Listing, sources: &Sources, palette: Palette) -> String {
     let mut writer = Writer { listing, sources, palette, text: String::new() };
-    let is_timed = is_timed(listing);
+    let is_timed = listing.is_timed();
     let (moving, fixed): (Vec<&Row>, _) = listing.shown().partition(|row| row.is_var && is_timed);
     fixed.into_iter().filter(|row| !goes_without_saying(listing, row)).for_each(|row| writer.value(1, row));
     if is_timed {
@@ -19,13 +18,6 @@ pub fn instance(listing: &Listing, sources: &Sources, palette: Palette) -> Strin
         listing.story.steps.iter().for_each(|step| writer.step(1, step));
     }
     writer.text + &blame(listing, sources, palette)
-}
-
-/// Whether there are states to speak of.
-pub fn is_timed(listing: &Listing) -> bool {
-    listing.instance.problem().command().is_lasso()
-        || !listing.story.steps.is_empty()
-        || !listing.story.chart.is_empty()
 }
 
 /// A static `one` signature without children holds just the atom that is named after it.
@@ -38,14 +30,11 @@ pub fn goes_without_saying(listing: &Listing, row: &Row) -> bool {
 
 /// The part of the assertion that is false.
 pub fn blame(listing: &Listing, sources: &Sources, palette: Palette) -> String {
-    let Some(blame) = &listing.story.blame else { return String::new() };
-    let verb = if blame.is_true { "holds" } else { "is false" };
-    let state = if is_timed(listing) { format!(" in state {}", blame.moment) } else { String::new() };
-    let values =
-        blame.bindings.iter().map(|it| format!("{} = {}", it.name, listing.format(&it.value, true))).join(", ");
-    let values = if values.is_empty() { values } else { format!(" for {values}") };
+    let Some((blame, words)) = listing.story.blame.as_ref().zip(listing.violation(sources)) else {
+        return String::new();
+    };
     let place = palette.paint(FAINT, format!("({})", sources.locate(blame.span)));
-    format!("  {} `{}` {verb}{state}{values} {place}\n", palette.paint(BAD, "Violated:"), quote(blame.span, sources))
+    format!("  {} {words} {place}\n", palette.paint(BAD, "Violated:"))
 }
 
 struct Writer<'a> {

@@ -2,6 +2,7 @@
 
 use alnico_analyzer::ir::{Arena, FieldId, Id, Model, Multiplicity, Relation, SigId, SigKind, Time, TupleSet, Type};
 use alnico_analyzer::{Listing, Row, RowKind, Spec};
+use alnico_view::escape;
 use itertools::Itertools;
 
 /// The ids of the built-in signatures, in the order of their [`SigId`]s, as Alloy numbers them.
@@ -185,11 +186,4 @@ fn flags<'f>(flags: &[(&'f str, bool)]) -> Vec<(&'f str, &'f str)> {
 
 fn absolute(path: &std::path::Path) -> String {
     std::path::absolute(path).as_deref().unwrap_or(path).display().to_string()
-}
-
-/// For an attribute, in which a reader would turn plain line breaks into spaces. XML has no other control characters.
-fn escape(text: &str) -> String {
-    let text = html_escape::encode_double_quoted_attribute(text);
-    let text = text.replace('\n', "&#10;").replace('\r', "&#13;").replace('\t', "&#9;");
-    text.replace(|it: char| it < ' ' || matches!(it, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }

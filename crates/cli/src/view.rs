@@ -1,0 +1,50 @@
+//! The `view` verb.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use alnico_analyzer::{Answer, Disk, Loader, Notation, Sources};
+use alnico_view::{Project, Server, Theme};
+use anyhow::{Context, Result};
+
+use crate::Status;
+use crate::arguments::View;
+use crate::formats::summary;
+use crate::terminal::{self, Palette};
+
+pub fn run(arguments: &View, notation: Option<Notation>) -> Result<Status> {
+    let View { input, port, .. } = arguments;
+    input.start_logging();
+    // The page shows any other error, and waits for the file to be saved again.
+    for file in &input.files {
+        Disk.read(file).with_context(|| format!("cannot read {}", file.display()))?;
+    }
+    let project = Project {
+        files: input.files.clone(),
+        options: input.options(notation),
+        settings: arguments.solving.settings(),
+        theme: read_theme(arguments.theme.as_deref())?,
+        describe,
+    };
+    let server = Server::bind(project, *port).with_context(|| format!("cannot listen on port {port}"))?;
+    terminal::print(&format!("{}\n", server.url()))?;
+    if !input.quiet {
+        terminal::eprint("The page follows the file as you save it. Ctrl-C stops the server.\n");
+    }
+    if !arguments.no_open && io::stdout().is_terminal() && open::that_detached(server.url()).is_err() {
+        terminal::eprint("No browser could be started; open the address above in one.\n");
+    }
+    server.run();
+    Ok(Status::AsExpected)
+}
+
+pub fn read_theme(path: Option<&Path>) -> Result<Theme> {
+    let Some(path) = path else { return Ok(Theme::default()) };
+    let read = || anyhow::Ok(Theme::parse(&Disk.read(path)?)?);
+    read().with_context(|| format!("cannot read the theme {}", path.display()))
+}
+
+fn describe(answer: &Answer, sources: &Sources) -> String {
+    let line = summary::answer(answer, sources, Palette::default());
+    line.trim_start_matches(&format!("{}: ", answer.heading)).trim_end().to_owned()
+}
