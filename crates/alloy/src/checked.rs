@@ -153,6 +153,17 @@ impl Checked {
         let mut diagnostics = Vec::new();
         let tokens = lex(&sources[file].text, file, self.environment.dialect, &mut diagnostics);
         let expr = grammar::parse(&Grammar::default().expr, &tokens, self.environment.dialect, &mut diagnostics);
+        self.check_parsed(expr, names, sources, diagnostics)
+    }
+
+    /// [`Checked::check_expression`] for a notation that parses the text itself, with what that gave cause to say.
+    pub fn check_parsed(
+        &mut self,
+        expr: Option<alnico_syntax::ast::Expr>,
+        names: &[(String, VarId)],
+        sources: &Sources,
+        mut diagnostics: Vec<Diagnostic>,
+    ) -> Result<(TermId, Type), Vec<Diagnostic>> {
         let mut checker = self.checker(sources, &mut diagnostics);
         names.iter().for_each(|(name, var)| checker.bind(name, *var));
         let checked = expr.and_then(|expr| checker.any(&expr));

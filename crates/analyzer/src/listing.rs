@@ -93,7 +93,8 @@ impl Listing {
         make_names_unique(&mut rows);
 
         let atom_sigs = names::atom_sigs(problem.model(), trace);
-        let atom_names = names::atom_names(problem.model(), trace, &atom_sigs);
+        let mut atom_names = names::atom_names(problem.model(), trace, &atom_sigs);
+        story.atom_names.iter().for_each(|(atom, name)| atom_names[*atom].0.clone_from(name));
         Listing { instance, rows, story, atom_sigs, atom_names }
     }
 

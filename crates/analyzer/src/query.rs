@@ -41,7 +41,7 @@ impl Listing {
         let rows = rows.filter_map(|row| Some((row.name.as_str(), row.at(shown)?.clone())));
         let atoms = trace.universe.ids().map(|atom| (self.atom_name(atom), TupleSet::singleton(atom)));
         let is_atom_name = |name: &str| name.contains('$') && !name.starts_with('"');
-        let known = rows.chain(atoms.filter(|(name, _)| is_atom_name(name))).filter(|(name, _)| text.contains(name));
+        let known = rows.chain(atoms.filter(|(name, _)| is_atom_name(name) && text.contains(name)));
         let (names, values): (Vec<_>, Vec<_>) =
             known.map(|(name, value)| ((name.to_owned(), self.type_of(&value)), value)).unzip();
 

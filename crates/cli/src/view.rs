@@ -46,5 +46,6 @@ pub fn read_theme(path: Option<&Path>) -> Result<Theme> {
 
 fn describe(answer: &Answer, sources: &Sources) -> String {
     let line = summary::answer(answer, sources, Palette::default());
-    line.trim_start_matches(&format!("{}: ", answer.heading)).trim_end().to_owned()
+    // The page has only looked for one.
+    line.trim_start_matches(&format!("{}: ", answer.heading)).trim_start_matches("1 ").trim_end().to_owned()
 }

@@ -14,6 +14,8 @@ pub struct Retelling {
     pub steps: Vec<Step>,
     /// Relations that only encode the notation, or that [`Moment::values`] shows better.
     pub hidden: Vec<Relation>,
+    /// Better names for atoms of the encoding, such as events.
+    pub atom_names: Vec<(Atom, String)>,
     /// The control states of a statechart, parents first; empty for other notations.
     pub chart: Vec<ChartState>,
     pub transitions: Vec<ChartTransition>,

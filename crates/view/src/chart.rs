@@ -57,8 +57,8 @@ impl<'a> Chart<'a> {
         }
         for state in (0..count).rev() {
             let (header, corner) = (chart.header_size(state), PADDING);
-            let inside = chart.arrange(Some(state), &between, Point { x: corner, y: header.height + corner });
-            let inside = if inside.width > 0.0 { inside.grown(0.0, PADDING / 2.0) } else { inside };
+            let inside = chart.arrange(Some(state), &between, Point { x: corner, y: header.height + corner + 3.0 });
+            let inside = if inside.width > 0.0 { inside.grown(0.0, PADDING * 0.75) } else { inside };
             chart.places[state].size =
                 Size { width: header.width.max(inside.width), height: header.height + inside.height }
                     .grown(2.0 * PADDING, PADDING * 1.5);

@@ -7,7 +7,7 @@ use dugong::{EdgeLabel, GraphLabel, LabelPos, NodeLabel, RankDir};
 use itertools::Itertools;
 
 /// Width over height that fills a screen well.
-const ASPECT: f64 = 1.5;
+const ASPECT: f64 = 1.3;
 const GAP: f64 = 28.0;
 
 /// Past this many arrows in one part, layers take long and help nobody, so the boxes go round a ring.
@@ -114,26 +114,42 @@ fn connected(boxes: &[Size], links: &[Link]) -> Layout {
     if let [only] = boxes {
         return Layout { size: *only, centres: vec![only.middle()], routes: Vec::new() };
     }
-    let layered = |direction| layered(boxes, links, direction);
-    let Some(downward) = (links.len() <= MAX_LAYERED_LINKS).then(|| layered(RankDir::TB)).flatten() else {
+    let Some(downward) = (links.len() <= MAX_LAYERED_LINKS).then(|| layered(boxes, links, RankDir::TB, 1)).flatten()
+    else {
         return ring(boxes, links);
     };
     // Downward reads best, unless that makes a strip.
-    let is_strip = !(0.6..3.0).contains(&(downward.size.width / downward.size.height)) && downward.size.bulk() > 450.0;
-    let sideways = is_strip.then(|| layered(RankDir::LR)).flatten();
-    sideways.filter(|sideways| sideways.size.bulk() < downward.size.bulk()).unwrap_or(downward)
+    if (0.6..2.2).contains(&(downward.size.width / downward.size.height)) || downward.size.bulk() < 600.0 {
+        return downward;
+    }
+    let others = [(RankDir::LR, 1), (RankDir::LR, 2), (RankDir::LR, 3), (RankDir::TB, 3)];
+    let others = others.into_iter().filter(|&(_, tiers)| tiers == 1 || links.len() < 2 * boxes.len());
+    let others = others.filter_map(|(direction, tiers)| layered(boxes, links, direction, tiers));
+    others.fold(downward, |best, other| if other.size.bulk() < 0.9 * best.size.bulk() { other } else { best })
 }
 
-fn layered(boxes: &[Size], links: &[Link], rankdir: RankDir) -> Option<Layout> {
+/// The leaves around a box take turns among `tiers` layers, which makes a bushy graph narrower.
+fn layered(boxes: &[Size], links: &[Link], rankdir: RankDir, tiers: usize) -> Option<Layout> {
     let mut graph: Graph<NodeLabel, EdgeLabel, GraphLabel> =
         Graph::new(GraphOptions { multigraph: true, compound: true, ..Default::default() });
-    graph.set_graph(GraphLabel { rankdir, nodesep: 20.0, ranksep: 52.0, edgesep: 12.0, ..GraphLabel::default() });
+    let nodesep = if rankdir == RankDir::LR || tiers > 1 { 10.0 } else { 20.0 };
+    graph.set_graph(GraphLabel { rankdir, nodesep, ranksep: 52.0, edgesep: nodesep * 0.6, ..GraphLabel::default() });
     for (index, size) in boxes.iter().enumerate() {
         graph.set_node(index.to_string(), NodeLabel { width: size.width, height: size.height, ..NodeLabel::default() });
     }
+    let degrees = links.iter().flat_map(|link| [link.from, link.to]).counts();
+    let mut leaves_so_far = vec![0; boxes.len()];
     for (index, link) in links.iter().enumerate() {
+        let mut minlen = 1;
+        if let Some((hub, _)) =
+            [(link.from, link.to), (link.to, link.from)].into_iter().find(|(_, end)| degrees[end] == 1)
+        {
+            minlen += leaves_so_far[hub] % tiers;
+            leaves_so_far[hub] += 1;
+        }
         let Size { width, height } = link.label;
-        let label = EdgeLabel { width, height, labelpos: LabelPos::C, weight: link.weight, ..EdgeLabel::default() };
+        let label =
+            EdgeLabel { width, height, labelpos: LabelPos::C, minlen, weight: link.weight, ..EdgeLabel::default() };
         graph.set_edge_named(link.from.to_string(), link.to.to_string(), Some(index.to_string()), Some(label));
     }
     dugong::layout(&mut graph).ok()?;

@@ -12,6 +12,7 @@ mod make;
 mod names;
 mod parser;
 mod properties;
+mod query;
 mod retell;
 mod scoped;
 mod system;
@@ -137,7 +138,7 @@ fn load_unsorted(
     let mut chart = is_sound(diagnostics).then(|| Chart::declare(states, diagnostics))?;
     chart.uses = uses.cloned();
     let chart = Arc::new(chart);
-    let behaviour = is_sound(diagnostics).then(|| chart.behaviour(sources, diagnostics))?;
+    let behaviour = is_sound(diagnostics).then(|| Arc::new(chart.behaviour(sources, diagnostics)))?;
     let outline = Outline::new(&mut module.paragraphs, &behaviour);
     diagnostics.extend(outline.errors(&module.paragraphs, &chart, &behaviour));
     is_sound(diagnostics).then_some(())?;
@@ -165,13 +166,14 @@ fn load_unsorted(
         loader,
         is_indexed,
     };
+    let declared = Arc::new(outline.declared.clone());
     let (mut systems, mut places) = (Vec::new(), Vec::new());
     for part in &parts {
         let (checked, facades) = whole.check(part, sources, diagnostics).filter(|_| is_sound(diagnostics))?;
         let own = part.paragraphs.iter().filter(|at| commands.binary_search(at).is_ok()).collect_vec();
         diagnostics.extend(own.iter().filter_map(|at| misplaced_steps(&module.paragraphs[**at].kind, part.method)));
         places.extend(own.into_iter().zip(0..).map(|(at, position)| (at, (systems.len(), position))));
-        let system = System::new(checked, part.method, (Arc::clone(&chart), &behaviour), &facades);
+        let system = System::new(checked, part.method, (Arc::clone(&chart), &behaviour), &declared, &facades);
         systems.push(Arc::new(system.map_err(|error| diagnostics.push(error)).ok()?));
     }
     Some(Design { systems, places: places.into_iter().sorted().map(|(_, place)| place).collect() })

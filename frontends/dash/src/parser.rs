@@ -42,6 +42,14 @@ pub fn parse(sources: &Sources, file: FileId, diagnostics: &mut Vec<Diagnostic>)
     Some(file)
 }
 
+/// One formula or expression that is all of a file.
+pub fn parse_expression(sources: &Sources, file: FileId, diagnostics: &mut Vec<Diagnostic>) -> Option<Expr> {
+    let tokens = lex(&sources[file].text, file, Dialect::Alloy6, diagnostics);
+    let operand = Box::new(|expr| operand(expr, Vec::new()));
+    let grammar = Grammar::new(Extension { operand: Some(operand), ends_before: None });
+    grammar::parse(&grammar.expr, &tokens, Dialect::Alloy6, diagnostics)
+}
+
 fn state<'a>(grammar: &Grammar<'a>, text: &'a str) -> Part<'a, State> {
     let index = between(Kind::LeftBracket, path(), Kind::RightBracket);
     let is_second_keyword = |tokens: Tokens| tokens[0].text == "state" && kind_at(tokens, 1) != Kind::LeftBrace;

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::chart::{Kind, MAX_LEVEL, Node, NodeId};
 use crate::names::{Control, buffer_index};
+use crate::query::SNAPSHOT_VALUE;
 use crate::system::is_generated;
 use crate::{Method, System};
 
@@ -58,6 +59,8 @@ impl System {
                 ChartTransition { name, span, from: teller.positions[&edge.from], to: teller.positions[&edge.to] }
             })
             .collect();
+        let events = teller.nodes.iter().filter(|(_, node)| chart[**node].kind.is_event());
+        story.atom_names = events.map(|(atom, node)| (*atom, chart.label(*node))).sorted().collect();
         story.hidden = model.relations().filter(|relation| self.is_encoding(*relation)).collect();
         story
     }
@@ -154,7 +157,7 @@ impl Teller<'_, '_> {
             let remarks =
                 initial.contains(&[*atom]).then(|| "initial".to_owned()).into_iter().chain(moment.remark.take());
             moment.remark = Some(remarks.chain([exits]).join("; "));
-            moment.values.insert(0, NamedValue { name: "snapshot".into(), value: TupleSet::singleton(*atom) });
+            moment.values.insert(0, NamedValue { name: SNAPSHOT_VALUE.into(), value: TupleSet::singleton(*atom) });
             story.moments.push(moment);
         }
         story

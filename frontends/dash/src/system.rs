@@ -10,7 +10,7 @@ use alnico_ir::{
 };
 use alnico_syntax::Diagnostic;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Method;
 use crate::chart::{Behaviour, Chart, Kind, NodeId};
@@ -25,6 +25,9 @@ pub struct System {
     pub checked: Checked,
     pub method: Method,
     pub(crate) chart: Arc<Chart>,
+    pub(crate) behaviour: Arc<Behaviour>,
+    /// The names that the model's Alloy part declares.
+    pub(crate) declared: Arc<FxHashSet<String>>,
     /// The source and target of each transition, in the order of the machine's actions.
     pub(crate) edges: Vec<Edge>,
     /// By their generated names: the variables and control relations. Under `tcmc` these are fields of the snapshots.
@@ -58,7 +61,8 @@ impl System {
     pub(crate) fn new(
         mut checked: Checked,
         method: Method,
-        (chart, behaviour): (Arc<Chart>, &Behaviour),
+        (chart, behaviour): (Arc<Chart>, &Arc<Behaviour>),
+        declared: &Arc<FxHashSet<String>>,
         facades: &[Facade],
     ) -> Result<System, Diagnostic> {
         let model = &mut checked.model;
@@ -80,8 +84,18 @@ impl System {
         for command in &mut checked.commands {
             give_default_scopes(command);
         }
-        let mut system =
-            System { checked, method, chart, edges: Vec::new(), parts, functions, atom_sigs, snapshots: None };
+        let mut system = System {
+            checked,
+            method,
+            chart,
+            behaviour: Arc::clone(behaviour),
+            declared: Arc::clone(declared),
+            edges: Vec::new(),
+            parts,
+            functions,
+            atom_sigs,
+            snapshots: None,
+        };
         system.add_machine(behaviour);
         if method != Method::Electrum {
             system.add_snapshots(facades).map_err(|error| Diagnostic::error(error.span, error.message))?;

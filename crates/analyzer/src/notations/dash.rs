@@ -123,6 +123,8 @@ impl Lowered for DashCommand {
         names: &[(String, Type)],
         sources: &mut Sources,
     ) -> Result<Expression, Vec<Diagnostic>> {
-        electrum::expression(self.system.checked.clone(), text, names, sources)
+        electrum::expression(self.system.checked.clone(), names, |checked, names| {
+            self.system.check_expression(checked, text, names, sources)
+        })
     }
 }

@@ -127,6 +127,6 @@ impl Lowered for DynAlloyCommand {
     ) -> Result<Expression, Vec<Diagnostic>> {
         let mut checked = self.loaded.alloy.clone();
         checked.model.clone_from(&self.lowered.model);
-        electrum::expression(checked, text, names, sources)
+        electrum::expression(checked, names, |checked, names| checked.check_expression(text, names, sources))
     }
 }

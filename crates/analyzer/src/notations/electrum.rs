@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use alnico_alloy::Checked;
-use alnico_ir::{Command, Model, Type, Variable};
+use alnico_ir::{Command, Model, TermId, Type, VarId, Variable};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 
 use super::{Expression, Frontend, Lowered};
@@ -29,15 +29,14 @@ pub(super) fn load(
 /// [`Lowered::expression`] for any notation that rests on a checked Alloy model.
 pub(super) fn expression(
     mut checked: Checked,
-    text: &str,
     names: &[(String, Type)],
-    sources: &mut Sources,
+    check: impl FnOnce(&mut Checked, &[(String, VarId)]) -> Result<(TermId, Type), Vec<Diagnostic>>,
 ) -> Result<Expression, Vec<Diagnostic>> {
     let declare = |(name, ty): &(String, Type)| {
         (name.clone(), checked.model.vars.push(Variable { name: name.clone(), span: Span::default(), ty: ty.clone() }))
     };
     let names: Vec<_> = names.iter().map(declare).collect();
-    let (term, _) = checked.check_expression(text, &names, sources)?;
+    let (term, _) = check(&mut checked, &names)?;
     Ok(Expression { model: checked.model, term, vars: names.into_iter().map(|(_, var)| var).collect() })
 }
 
@@ -71,6 +70,8 @@ impl Lowered for ElectrumCommand {
         names: &[(String, Type)],
         sources: &mut Sources,
     ) -> Result<Expression, Vec<Diagnostic>> {
-        expression(Checked::clone(&self.checked), text, names, sources)
+        expression(Checked::clone(&self.checked), names, |checked, names| {
+            checked.check_expression(text, names, sources)
+        })
     }
 }

@@ -8,7 +8,9 @@ mod export;
 mod folders;
 mod formats;
 mod neovim;
+mod pictures;
 mod scaling_out;
+mod server;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -113,7 +113,7 @@ export class Stage {
     const calls = stack.filter((call) => call.name !== "").toReversed();
     fillSection(
       "stack",
-      calls.length > 1 ? "Next step, and its callers" : "Next step",
+      calls.length > 1 ? "Next step, and what it is part of" : "Next step",
       calls.map((call) => element("li", {}, this.#source.link(call))),
     );
     const variables = scene.rows.filter((row) => row.isVariable).flatMap((row) => variableLine(row, moment, before));

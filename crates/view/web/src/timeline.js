@@ -10,7 +10,8 @@ const LONGEST_NAME = 22;
 
 /** @param {Stop} stop */
 function shortName({ stack }) {
-  const name = stack.at(-1)?.name ?? "";
+  // A statechart's transition goes by the end of its path.
+  const name = (stack.at(-1)?.name ?? "").replace(/^(?:\w+\/)+(?=\w+$)/u, "");
   return name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
 }
 

@@ -63,6 +63,12 @@ impl<'a> Rewriter<'a> {
         plain_names(paragraph).into_iter().for_each(|name| self.respell(name));
     }
 
+    /// Text typed into the evaluator, with `locals` in scope.
+    pub fn query(&mut self, expr: &mut Expr, locals: Vec<String>, clock: Clock<'static>) {
+        (self.locals, self.clock) = (locals, Some(clock));
+        self.visit(expr, Wanted::Formula);
+    }
+
     pub fn respell(&mut self, name: &mut Ident) {
         let qualified = name.text.split_once('/').filter(|(alias, _)| self.path_aliases.iter().any(|own| own == alias));
         let respelled = qualified.map(|(_, inner)| format!("{SNAPSHOT}/{inner}")).or_else(|| modern(&name.text));

@@ -1,0 +1,82 @@
+//! DOT and SVG, and themes. The page has its own tests, in a browser.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use itertools::Itertools;
+use roxmltree::{Document, Node};
+
+use crate::{Desk, LAMP};
+
+const ROOMS: &str = "one sig Hall, Attic { door: lone Hall + Attic, lamps: Int } one sig Key { opens: Hall }
+    run { Hall.door = Attic and no Attic.door and Hall.lamps = 2 and Attic.lamps = 0 }";
+
+fn texts(node: Node) -> Vec<String> {
+    let texts = node.descendants().filter(|node| node.has_tag_name("text"));
+    texts.filter_map(|node| node.text()).map(str::to_owned).collect()
+}
+
+/// The text in each group of this class, sorted.
+fn groups(svg: &str, class: &str) -> Vec<String> {
+    let document = Document::parse(svg).unwrap();
+    let groups = document.descendants().filter(|node| node.attribute("class") == Some(class));
+    groups.map(|group| texts(group).join(" | ")).sorted().collect()
+}
+
+#[test]
+fn atoms_are_nodes_and_numbers_are_written_inside_them() {
+    let svg = Desk::with(ROOMS).run("m.als -t svg").stdout;
+    assert_eq!(groups(&svg, "node"), ["Attic$0 | lamps: 0", "Hall$0 | lamps: 2", "Key$0"]);
+    assert_eq!(groups(&svg, "label"), ["door", "opens"]);
+}
+
+#[test]
+fn a_trace_has_a_panel_for_each_state() {
+    let svg = Desk::with(LAMP).run("m.als -c Blinks -t svg").stdout;
+    let texts = texts(Document::parse(&svg).unwrap().root());
+    for caption in ["State 0", "State 1", "after on[l = Lamp$0]", "then back to state 0, after off"] {
+        assert!(texts.iter().any(|text| text == caption), "{caption}: {texts:?}");
+    }
+    assert_eq!(groups(&svg, "node new"), ["Lamp$0 | (Lit)"]);
+}
+
+#[test]
+fn a_theme_renames_hides_and_projects() {
+    let desk = Desk::with(ROOMS);
+    desk.write(
+        "t.thm",
+        r#"<?xml version="1.0"?><alloy><view><projection><type name="Key"/></projection>
+        <node label="Loft" numberatoms="no"><type name="Attic"/></node>
+        <node label="unlocked"><set name="opens" type="Hall"/></node>
+        <edge visible="no"><relation name="lamps"><type name="Hall"/><type name="Int"/></relation></edge>
+        <edge visible="no" attribute="yes" label="to"><relation name="door"><type name="Hall"/></relation></edge>
+        </view></alloy>"#,
+    );
+    let svg = desk.run("m.als -t svg --theme t.thm").stdout;
+    assert_eq!(groups(&svg, "node"), ["Hall$0 | to: Attic$0 | (unlocked)", "Loft"]);
+    let refused = desk.run("m.als -t svg --theme m.als");
+    assert!(refused.status == 2 && refused.stderr.contains("cannot read the theme m.als: it is not XML"));
+}
+
+#[test]
+fn a_dense_graph_is_still_drawn() {
+    let svg = Desk::with("sig A { r: set A } run { r = A -> A - iden } for exactly 40 A").run("m.als -t svg").stdout;
+    assert_eq!((groups(&svg, "node").len(), groups(&svg, "edge").len()), (40, 40 * 39 / 2));
+}
+
+#[test]
+fn the_users_text_stays_text_in_svg_and_dot() {
+    let literal = r#""<script>\"'&lt;\\N\\""#;
+    let desk = Desk::with(&format!("one sig A {{ s: String }} run {{ A.s = {literal} }}"));
+    let expected = [format!("A$0 | s: {literal}")];
+    assert_eq!(groups(&desk.run("m.als -t svg").stdout, "node"), expected);
+
+    let dot = desk.run("m.als -t dot").stdout;
+    assert!(dot.contains(r#"label="A$0\ns: \"<script>\\\"'&amp;lt;\\\\N\\\\\"""#), "{dot}");
+    let Ok(mut graphviz) = Command::new("dot").arg("-Tsvg").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn() else {
+        return assert!(std::env::var_os("ALNICO_ALL_TOOLS").is_none(), "Graphviz is not installed");
+    };
+    graphviz.stdin.take().unwrap().write_all(dot.as_bytes()).unwrap();
+    let svg = String::from_utf8(graphviz.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(groups(&svg[svg.find("<svg").unwrap()..], "node"), expected);
+}
