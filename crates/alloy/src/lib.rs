@@ -11,6 +11,7 @@ mod index;
 mod library;
 mod names;
 mod outline;
+pub mod print;
 mod types;
 
 pub use checked::{Checked, Purpose, Setup, check, load, read};

@@ -10,6 +10,7 @@ mod command;
 mod evaluator;
 mod literal;
 mod model;
+pub mod port;
 mod retelling;
 pub mod retime;
 mod rewrite;

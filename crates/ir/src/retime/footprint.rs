@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{FunctionId, Model, Relation, SigId, TemporalOp, Term, TermId, UnaryOp, VarId, declared, with_stack};
+use crate::{FunctionId, Model, Relation, TemporalOp, Term, TermId, VarId, declared, with_stack};
 
 /// Only a recursive function comes near these: one that primes its own result or its argument.
 const MAX_LOOKAHEAD: u32 = 64;
@@ -139,9 +139,6 @@ impl Footprints {
         }
         let mut read = |relation| footprint.reads.extend(model.is_var(relation).then_some((relation, 0)));
         match term {
-            Term::Sig(SigId::UNIV) | Term::Iden | Term::Unary(UnaryOp::ReflexiveClosure, _) => {
-                model.top_level_sigs().map(Relation::Sig).for_each(read);
-            }
             Term::Sig(sig) => read(Relation::Sig(sig)),
             Term::Field(field) => read(Relation::Field(field)),
             Term::Var(var) => footprint.free.extend([var]),

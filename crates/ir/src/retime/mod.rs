@@ -1,6 +1,6 @@
 //! Makes time explicit: a term with primes and temporal operators becomes a static one that says the same of a given
 //! instant. A [`Timeline`] decides what an instant is. Functions that depend on time are copied, with the instant
-//! as further parameters, so names and definitions survive.
+//! as further parameters, so names and definitions survive. No top-level signature may be `var`.
 
 mod footprint;
 mod states;
@@ -12,30 +12,27 @@ use rustc_hash::FxHashMap;
 
 pub use self::footprint::{Footprint, Footprints};
 pub use self::states::{StateAtoms, StateInstant};
-pub use self::values::{Passed, PassedValues};
-use crate::{
-    BinaryOp, Bound, CommandError, Decl, Function, FunctionId, Model, Relation, SigId, Span, TemporalOp, Term, TermId,
-    UnaryOp, with_stack,
-};
+pub use self::values::{Lasso, Passed, PassedValues};
+use crate::{Bound, CommandError, Decl, Function, FunctionId, Model, Relation, Span, TemporalOp, Term, TermId, with_stack};
 
 pub type Retimed<T> = Result<T, CommandError>;
+
+const NO_PAST: &str = "the past differs on each lap of a loop, so one copy of each state cannot say it";
 
 pub trait Timeline: Sized {
     type Instant: Copy + Eq + Hash;
 
     fn read(pass: &mut Retimer<Self>, relation: Relation, at: Self::Instant) -> Retimed<TermId>;
 
-    /// `None` where the timeline cannot see further.
-    fn next(pass: &mut Retimer<Self>, at: Self::Instant) -> Option<Self::Instant>;
+    /// The operand of a prime or `after`.
+    fn in_next(pass: &mut Retimer<Self>, operand: TermId, at: Self::Instant) -> Retimed<TermId>;
 
     /// A call of a function that depends on time. The arguments are already static.
     fn call(pass: &mut Retimer<Self>, function: FunctionId, arguments: Vec<TermId>, at: Self::Instant)
-    -> Retimed<Term>;
+    -> Retimed<TermId>;
 
     /// A temporal operator other than `after`.
-    fn temporal(pass: &mut Retimer<Self>, term: TermId, _: Self::Instant) -> Retimed<TermId> {
-        Err(pass.refuse(term, "a temporal operator cannot stand here"))
-    }
+    fn temporal(pass: &mut Retimer<Self>, term: TermId, at: Self::Instant) -> Retimed<TermId>;
 }
 
 pub struct Retimer<'m, T: Timeline> {
@@ -110,27 +107,9 @@ impl<'m, T: Timeline> Retimer<'m, T> {
         }
         let (term, span) = (self.model.terms[id].clone(), self.model.terms.span(id));
         match term {
-            Term::Sig(SigId::UNIV) => {
-                let absent = self.absent_atoms(at)?;
-                Ok(self.model.binary(BinaryOp::Difference, id, absent))
-            }
-            Term::Iden => {
-                let univ = self.model.generate(Term::Sig(SigId::UNIV));
-                let present = self.term(univ, at)?;
-                Ok(self.model.binary(BinaryOp::Domain, present, id))
-            }
-            Term::Unary(UnaryOp::ReflexiveClosure, operand) if self.has_var_atoms() => {
-                let closure = self.model.terms.add(Term::Unary(UnaryOp::Closure, operand), span);
-                let iden = self.model.generate(Term::Iden);
-                let union = self.model.binary(BinaryOp::Union, closure, iden);
-                self.term(union, at)
-            }
             Term::Sig(sig) => T::read(self, Relation::Sig(sig), at),
             Term::Field(field) => T::read(self, Relation::Field(field), at),
-            Term::Prime(operand) | Term::Temporal(TemporalOp::After, operand) => match T::next(self, at) {
-                Some(next) => self.term(operand, next),
-                None => Err(self.refuse(id, "this looks further ahead than is possible here")),
-            },
+            Term::Prime(operand) | Term::Temporal(TemporalOp::After, operand) => T::in_next(self, operand, at),
             Term::Temporal(..) | Term::TemporalBinary(..) => T::temporal(self, id, at),
             _ => self.rebuild(&term, span, at),
         }
@@ -139,30 +118,12 @@ impl<'m, T: Timeline> Retimer<'m, T> {
     fn rebuild(&mut self, term: &Term, span: Span, at: T::Instant) -> Retimed<TermId> {
         let children: Vec<TermId> =
             term.children().into_iter().map(|child| self.term(child, at)).collect::<Retimed<_>>()?;
-        let rebuilt = match *term {
-            Term::Call(function, _) if self.footprints.of_function(self.model, function).is_timed() => {
-                T::call(self, function, children, at)?
-            }
-            _ => {
-                let mut children = children.into_iter();
-                term.map_children(|child| children.next().unwrap_or(child))
-            }
-        };
-        Ok(self.model.terms.add(rebuilt, span))
-    }
-
-    fn has_var_atoms(&self) -> bool {
-        self.model.top_level_sigs().any(|sig| self.model.sigs[sig].is_var)
-    }
-
-    /// Without time a `var` signature stands for the atoms that it ever has. These are the ones it lacks now.
-    fn absent_atoms(&mut self, at: T::Instant) -> Retimed<TermId> {
-        let sigs: Vec<SigId> = self.model.top_level_sigs().filter(|sig| self.model.sigs[*sig].is_var).collect();
-        let mut absent = Vec::new();
-        for sig in sigs {
-            let (ever, now) = (self.model.generate(Term::Sig(sig)), T::read(self, Relation::Sig(sig), at)?);
-            absent.push(self.model.binary(BinaryOp::Difference, ever, now));
+        if let Term::Call(function, _) = *term
+            && self.footprints.of_function(self.model, function).is_timed()
+        {
+            return T::call(self, function, children, at);
         }
-        Ok(self.model.union_of(absent, 1))
+        let mut children = children.into_iter();
+        Ok(self.model.terms.add(term.map_children(|child| children.next().unwrap_or(child)), span))
     }
 }

@@ -35,12 +35,12 @@ impl Timeline for StateAtoms {
         Ok(pass.model.binary(BinaryOp::Join, at.now, field))
     }
 
-    fn next(pass: &mut Retimer<Self>, at: StateInstant) -> Option<StateInstant> {
-        let next = at.next.or_else(|| Some(pass.model.binary(BinaryOp::Join, at.now, pass.timeline.successor?)));
-        next.map(StateInstant::at)
+    fn in_next(pass: &mut Retimer<Self>, operand: TermId, at: StateInstant) -> Retimed<TermId> {
+        let next = pass.following(operand, at)?;
+        pass.term(operand, StateInstant::at(next))
     }
 
-    fn call(pass: &mut Retimer<Self>, id: FunctionId, arguments: Vec<TermId>, at: StateInstant) -> Retimed<Term> {
+    fn call(pass: &mut Retimer<Self>, id: FunctionId, arguments: Vec<TermId>, at: StateInstant) -> Retimed<TermId> {
         let footprint = pass.footprints.of_function(pass.model, id);
         let is_step = footprint.lookahead == 1 && !footprint.is_temporal;
         let copy = pass.copy(id, None, |pass| {
@@ -52,10 +52,9 @@ impl Timeline for StateAtoms {
         })?;
         let mut instant = vec![at.now];
         if is_step {
-            let body = pass.model.functions[id].body;
-            instant.push(Self::next(pass, at).ok_or_else(|| pass.refuse(body, "this needs a next state"))?.now);
+            instant.push(pass.following(pass.model.functions[id].body, at)?);
         }
-        Ok(Term::Call(copy, [instant, arguments].concat()))
+        Ok(pass.model.generate(Term::Call(copy, [instant, arguments].concat())))
     }
 
     fn temporal(pass: &mut Retimer<Self>, term: TermId, at: StateInstant) -> Retimed<TermId> {
@@ -78,7 +77,7 @@ impl Timeline for StateAtoms {
                 let body = pass.model.generate(if is_until { Term::And(parts) } else { Term::Or(parts) });
                 Ok(pass.model.quantified(if is_until { Quantifier::Some } else { Quantifier::All }, vec![decl], body))
             }
-            _ => Err(pass.refuse(term, "the past differs on each lap of a loop, so one atom per state cannot say it")),
+            _ => Err(pass.refuse(term, super::NO_PAST)),
         }
     }
 }
@@ -89,6 +88,11 @@ impl Retimer<'_, StateAtoms> {
         let (decl, state) = self.model.declare_atom("s", self.timeline.sig, states);
         let body = self.term(formula, StateInstant::at(state))?;
         Ok(self.model.quantified(quantifier, vec![decl], body))
+    }
+
+    fn following(&mut self, term: TermId, at: StateInstant) -> Retimed<TermId> {
+        let next = at.next.or_else(|| Some(self.model.binary(BinaryOp::Join, at.now, self.timeline.successor?)));
+        next.ok_or_else(|| self.refuse(term, "this looks further ahead than is possible here"))
     }
 
     fn reached(&mut self, start: TermId, steps: TermId) -> TermId {

@@ -1,28 +1,50 @@
-//! An instant is a term for each `var` relation, and a function takes those that it reads as parameters.
+//! An instant is a term for each `var` relation. A function takes those that it reads as parameters, or else is copied
+//! for each state of a lasso.
 
 use rustc_hash::FxHashMap;
 
 use super::{Retimed, Retimer, Timeline};
-use crate::{Bound, CommandError, FunctionId, Multiplicity, Relation, Term, TermId};
+use crate::{Bound, CommandError, FunctionId, Multiplicity, Relation, TemporalBinaryOp, TemporalOp, Term, TermId};
 
 #[derive(Default)]
 pub struct PassedValues {
     tables: Vec<Table>,
 }
 
-/// The value of each relation, by how many states ahead it is read.
-type Table = FxHashMap<(Relation, u32), TermId>;
+struct Table {
+    /// The value of each relation, by how many states ahead it is read.
+    values: FxHashMap<(Relation, u32), TermId>,
+    lasso: Option<Lasso>,
+}
+
+/// A trace written out state by state. Its table has one state more, which equals the head of the loop.
+#[derive(Clone)]
+pub struct Lasso {
+    /// For each state, the formula that says that the loop starts there.
+    pub is_head: Vec<TermId>,
+    /// For each state, the formula that says that it is in the loop.
+    pub is_in_loop: Vec<TermId>,
+    /// Whether the values are global, so that functions are copied for each state instead of being passed them.
+    pub is_global: bool,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Passed {
     table: usize,
-    pub ahead: u32,
+    ahead: u32,
 }
 
 impl PassedValues {
     pub fn instant(&mut self, values: impl IntoIterator<Item = ((Relation, u32), TermId)>) -> Passed {
-        self.tables.push(values.into_iter().collect());
+        self.tables.push(Table { values: values.into_iter().collect(), lasso: None });
         Passed { table: self.tables.len() - 1, ahead: 0 }
+    }
+
+    /// The first state of a lasso.
+    pub fn lasso(&mut self, values: impl IntoIterator<Item = ((Relation, u32), TermId)>, lasso: Lasso) -> Passed {
+        let first = self.instant(values);
+        self.tables[first.table].lasso = Some(lasso);
+        first
     }
 }
 
@@ -30,18 +52,41 @@ impl Timeline for PassedValues {
     type Instant = Passed;
 
     fn read(pass: &mut Retimer<Self>, relation: Relation, at: Passed) -> Retimed<TermId> {
-        pass.timeline.tables[at.table].get(&(relation, at.ahead)).copied().ok_or_else(|| {
+        pass.timeline.tables[at.table].values.get(&(relation, at.ahead)).copied().ok_or_else(|| {
             let name = pass.model.name(relation);
             CommandError { message: format!("`{}` is read further ahead than is possible", name.text), span: name.span }
         })
     }
 
-    fn next(_: &mut Retimer<Self>, at: Passed) -> Option<Passed> {
-        Some(Passed { ahead: at.ahead + 1, ..at })
+    fn in_next(pass: &mut Retimer<Self>, operand: TermId, at: Passed) -> Retimed<TermId> {
+        let footprint = pass.footprints.of(pass.model, operand);
+        let heads = pass.timeline.tables[at.table].lasso.iter().flat_map(|lasso| lasso.is_head.clone());
+        let mut heads: Vec<TermId> = heads.collect();
+        if at.ahead as usize + 1 != heads.len() || footprint.lookahead == 0 && !footprint.is_temporal {
+            return pass.term(operand, Passed { ahead: at.ahead + 1, ..at });
+        }
+        heads.pop();
+        let last = pass.term(operand, at)?;
+        heads.into_iter().enumerate().try_rfold(last, |otherwise, (state, is_head)| {
+            let there = pass.term(operand, Passed { ahead: state as u32, ..at })?;
+            Ok(pass.model.generate(Term::If(is_head, there, otherwise)))
+        })
     }
 
-    fn call(pass: &mut Retimer<Self>, id: FunctionId, arguments: Vec<TermId>, at: Passed) -> Retimed<Term> {
+    fn call(pass: &mut Retimer<Self>, id: FunctionId, arguments: Vec<TermId>, at: Passed) -> Retimed<TermId> {
         let footprint = pass.footprints.of_function(pass.model, id);
+        if let Some(lasso) = &pass.timeline.tables[at.table].lasso {
+            if lasso.is_global {
+                let copy = pass.copy(id, Some(at), |_| (Vec::new(), at))?;
+                pass.model.functions[copy].name.text = format!("{}_{}", pass.model.functions[id].name.text, at.ahead);
+                return Ok(pass.model.generate(Term::Call(copy, arguments)));
+            }
+            if footprint.is_temporal || (at.ahead + footprint.lookahead) as usize > lasso.is_head.len() {
+                let body = pass.term(pass.model.functions[id].body, at)?;
+                let values: Vec<_> = crate::declared(&pass.model.functions[id].parameters).zip(arguments).collect();
+                return Ok(pass.model.substitute(body, &values));
+            }
+        }
         let copy = pass.copy(id, None, |pass| {
             let declare = |&(relation, ahead): &(Relation, u32)| {
                 let ty = pass.model.type_of(relation);
@@ -52,9 +97,40 @@ impl Timeline for PassedValues {
             let (decls, values): (Vec<_>, Vec<_>) = footprint.reads.iter().map(declare).unzip();
             (decls, pass.timeline.instant(footprint.reads.iter().copied().zip(values)))
         })?;
-        let read =
-            |&(relation, ahead): &(Relation, u32)| Self::read(pass, relation, Passed { ahead: at.ahead + ahead, ..at });
+        let read = |&(relation, ahead): &(Relation, u32)| Self::read(pass, relation, Passed { ahead: at.ahead + ahead, ..at });
         let values: Vec<TermId> = footprint.reads.iter().map(read).collect::<Retimed<_>>()?;
-        Ok(Term::Call(copy, [values, arguments].concat()))
+        Ok(pass.model.generate(Term::Call(copy, [values, arguments].concat())))
+    }
+
+    /// The future of a state is the states from it on, and then the earlier ones that are in the loop.
+    fn temporal(pass: &mut Retimer<Self>, term: TermId, at: Passed) -> Retimed<TermId> {
+        let Some(Lasso { is_in_loop, .. }) = pass.timeline.tables[at.table].lasso.clone() else {
+            return Err(pass.refuse(term, "a temporal operator cannot stand here"));
+        };
+        let (is_universal, meanwhile, goal) = match pass.model.terms[term] {
+            Term::Temporal(TemporalOp::Always, goal) => (true, None, goal),
+            Term::Temporal(TemporalOp::Eventually, goal) => (false, None, goal),
+            Term::TemporalBinary(TemporalBinaryOp::Releases, left, goal) => (true, Some(left), goal),
+            Term::TemporalBinary(TemporalBinaryOp::Until, left, goal) => (false, Some(left), goal),
+            _ => return Err(pass.refuse(term, super::NO_PAST)),
+        };
+        let join = |pass: &mut Retimer<Self>, is_all, parts| if is_all { pass.model.conjoin(parts) } else { pass.model.disjoin(parts) };
+        let mut later = Vec::new();
+        for state in (at.ahead..is_in_loop.len() as u32).chain(0..at.ahead).rev() {
+            let there = |pass: &mut Retimer<Self>, formula, is_all| {
+                let (formula, counts) = (pass.term(formula, Passed { ahead: state, ..at })?, is_in_loop[state as usize]);
+                Retimed::Ok(match (state < at.ahead, is_all) {
+                    (false, _) => formula,
+                    (true, true) => pass.model.generate(Term::Implies(counts, formula)),
+                    (true, false) => pass.model.conjoin(vec![counts, formula]),
+                })
+            };
+            if let Some(left) = meanwhile.filter(|_| !later.is_empty()) {
+                let parts = vec![there(pass, left, !is_universal)?, join(pass, is_universal, later)];
+                later = vec![join(pass, !is_universal, parts)];
+            }
+            later.insert(0, there(pass, goal, is_universal)?);
+        }
+        Ok(join(pass, is_universal, later))
     }
 }

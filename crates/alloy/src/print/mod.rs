@@ -1,0 +1,131 @@
+//! Prints the IR as Alloy text: the declarations, formulas and commands that every notation's printer is made of.
+//!
+//! The result is one module. Alloy's own `util/` modules are opened; all others are written into it.
+
+mod names;
+mod paragraphs;
+mod terms;
+
+use alnico_ir::port::{Ported, Printed};
+use alnico_ir::{CommandError, FunctionId, Model, SigId, Span, TermId, VarId};
+use itertools::Itertools;
+use pretty::RcDoc;
+use rustc_hash::FxHashSet;
+
+pub use self::names::Namespace;
+use self::names::Names;
+
+pub type Doc = RcDoc<'static>;
+
+/// How many terms a printed model may have, counting each time that one is written.
+pub const MAX_PRINTED_TERMS: usize = 2_000_000;
+
+const WIDTH: usize = 100;
+const INDENT: isize = 2;
+
+#[derive(Clone, Copy, Default)]
+pub struct Style<'a> {
+    /// Words of the notation that are to be no names.
+    pub reserved: &'a [&'a str],
+    /// Whether to rename every declaration whose name another has too, instead of relying on overloading.
+    pub avoids_overloading: bool,
+    /// Whether the notation can say what depends on time in a predicate or function.
+    pub has_time: bool,
+}
+
+pub struct Printer<'m> {
+    model: &'m Model,
+    names: Names,
+    functions: Vec<FunctionId>,
+    locals: Vec<(VarId, String)>,
+    /// In the fact or a field of a signature: that signature, and its `this`.
+    inside: Option<(SigId, VarId)>,
+    written: usize,
+}
+
+impl<'m> Printer<'m> {
+    /// `roots` are the terms that will be printed besides the model's declarations, facts and assertions.
+    pub fn new(model: &'m mut Model, style: Style, roots: impl IntoIterator<Item = TermId>) -> Printer<'m> {
+        let functions = needed_functions(model, style, roots.into_iter().collect());
+        Printer { names: Names::new(model, style, &functions), model, functions, locals: Vec::new(), inside: None, written: 0 }
+    }
+
+    pub fn model(&self) -> &'m Model {
+        self.model
+    }
+
+    /// The names of the signatures, fields and functions, from which further ones are to be kept apart.
+    pub fn globals(&self) -> Namespace {
+        self.names.globals.clone()
+    }
+
+    /// The text of some paragraphs, with a blank line after each that has several lines.
+    pub fn finish(self, paragraphs: Vec<Doc>, commands: Vec<Ported<()>>) -> Ported<Printed> {
+        if self.written > MAX_PRINTED_TERMS {
+            let message = format!("the port would have more than the limit of {MAX_PRINTED_TERMS} terms");
+            return Err(CommandError { message, span: Span::default() });
+        }
+        let texts = paragraphs.iter().map(|paragraph| paragraph.pretty(WIDTH).to_string()).filter(|text| !text.is_empty());
+        let (mut text, mut previous) = (String::new(), String::new());
+        for paragraph in texts {
+            let kind = |text: &str| text.split(' ').find(|word| ["sig", "open", "run", "check"].contains(word)).map(|word| word.len());
+            let is_list = !(previous.contains('\n') || paragraph.contains('\n')) && kind(&previous).is_some() && kind(&previous) == kind(&paragraph);
+            text += if text.is_empty() || is_list { "" } else { "\n" };
+            text.extend(paragraph.lines().flat_map(|line| [line.trim_end(), "\n"]));
+            previous = paragraph;
+        }
+        Ok(Printed { text, commands, names: self.names.relations })
+    }
+}
+
+/// Those that are called, and the user's others as far as the notation can have them.
+fn needed_functions(model: &mut Model, style: Style, mut roots: Vec<TermId>) -> Vec<FunctionId> {
+    let mut footprints = alnico_ir::retime::Footprints::default();
+    let mut needed = FxHashSet::default();
+    for id in model.functions.ids() {
+        let name = &model.functions[id].name;
+        let is_users = !name.span.is_generated() && name.module == alnico_ir::ModuleId::ROOT && !name.is_private;
+        let is_first = || model.functions.iter().find(|(_, other)| other.name.span == name.span).is_some_and(|(first, _)| first == id);
+        if is_users && is_first() {
+            let reads_retired = model.reachable([model.functions[id].body]).into_iter().any(|term| {
+                model.terms[term].as_relation().is_some_and(|relation| model.is_retired(relation))
+            });
+            if !reads_retired && (style.has_time || !footprints.of_function(model, id).is_timed()) {
+                needed.insert(id);
+                roots.push(model.functions[id].body);
+            }
+        }
+    }
+    roots.extend(model.standing_constraints());
+    roots.extend(model.assertions.iter().filter(|it| !model.is_library(&it.name)).map(|assertion| assertion.body));
+    let called = model.reachable(roots).into_iter().filter_map(|term| match model.terms[term] {
+        alnico_ir::Term::Call(function, _) => Some(function),
+        _ => None,
+    });
+    needed.into_iter().chain(called).filter(|id| !names::is_standard(model, model.functions[*id].name.module)).sorted().dedup().collect()
+}
+
+pub fn text(text: impl Into<String>) -> Doc {
+    Doc::text(text.into())
+}
+
+/// `{ a }` on one line if it fits, and otherwise one member to a line.
+pub fn braces(members: Vec<Doc>) -> Doc {
+    if members.is_empty() {
+        return text("{}");
+    }
+    let inside = Doc::line().append(Doc::intersperse(members, Doc::hardline())).nest(INDENT);
+    text("{").append(inside).append(Doc::line()).append("}").group()
+}
+
+/// Items with commas between them, filling the lines between two brackets.
+pub fn list(open: &'static str, items: Vec<Doc>, close: &'static str) -> Doc {
+    let items = Doc::intersperse(items, text(",").append(Doc::softline()));
+    text(open).append(items.nest(2 * INDENT)).append(close)
+}
+
+/// A paragraph under its comment.
+pub fn commented(comment: Option<&str>, paragraph: Doc) -> Doc {
+    let lines = comment.into_iter().flat_map(str::lines).flat_map(|line| line.split('\r'));
+    Doc::concat(lines.map(|line| text(format!("// {line}")).append(Doc::hardline()))).append(paragraph)
+}

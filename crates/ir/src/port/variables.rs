@@ -1,0 +1,258 @@
+//! Moves a model between two shapes that have the same traces: `var` signatures and fields as Alloy declares them, and
+//! *variables*, which are fields without an owner whose bounds do not change.
+
+use rustc_hash::FxHashMap;
+
+use super::Document;
+use crate::retime::Footprints;
+use crate::{
+    BinaryOp, Bound, CompareOp, Decl, FieldId, FieldValue, Model, ModuleId, Multiplicity, Quantifier, Relation, SigId,
+    SigKind, TemporalOp, Term, TermId, Type, VarId,
+};
+
+impl Document {
+    /// Afterwards only variables are `var`, and facts say what the declarations said of each state.
+    ///
+    /// A top-level `var` signature stays, as the atoms that it may ever have. Gives the variable for each signature
+    /// that gets one.
+    pub fn separate_variables(&mut self) -> FxHashMap<SigId, FieldId> {
+        let model = &mut self.model;
+        let mut declarations = Declarations { model, footprints: Footprints::default(), always: Vec::new() };
+        let bounds: Vec<_> = declarations.model.fields.ids().filter_map(|id| Some((id, declarations.field(id)?))).collect();
+        declarations.model.sigs.ids().for_each(|sig| declarations.sig(sig));
+        let always = declarations.always;
+        if !always.is_empty() {
+            let all = model.conjoin(always);
+            let body = model.generate(Term::Temporal(TemporalOp::Always, all));
+            model.add_fact("declarations", body);
+        }
+
+        let varying: Vec<SigId> = model.sigs.ids().filter(|sig| model.sigs[*sig].is_var).collect();
+        let mut variables = FxHashMap::default();
+        for &sig in varying.iter().filter(|sig| !matches!(model.sigs[**sig].kind, SigKind::Extends(_))).collect::<Vec<_>>() {
+            let (name, ty) = (model.sigs[sig].name.clone(), model.type_of(Relation::Sig(sig)));
+            let nothing = model.generate(Term::Empty(1));
+            variables.insert(sig, model.add_variable(name, ty, Bound::Of(Multiplicity::Set, nothing), true));
+        }
+        let mut present = |model: &mut Model, term: &Term| {
+            let &Term::Sig(sig) = term else { return None };
+            let holder = model.ancestors(sig).last().filter(|_| model.sigs[sig].is_var)?;
+            let (ever, now) = (model.generate(Term::Sig(sig)), model.generate(Term::Field(*variables.get(&holder)?)));
+            Some(if holder == sig { now } else { model.binary(BinaryOp::Intersection, ever, now) })
+        };
+        self.rewrite(true, &mut |model, term, _| model.replace(term, &mut present));
+
+        let model = &mut self.model;
+        bounds.into_iter().for_each(|(id, bound)| model.loosen(id, bound));
+        for (&sig, &variable) in &variables {
+            let extent = model.extent_of(&model.fields[variable].ty.clone());
+            model.fields[variable].value = FieldValue::Within(Bound::Of(model.sigs[sig].multiplicity, extent));
+        }
+        model.make_static(&varying);
+        // A library function over a `var` signature now reads a variable, which the library's text does not.
+        let mut footprints = Footprints::default();
+        for function in model.functions.ids() {
+            if model.is_library(&model.functions[function].name) && footprints.of_function(model, function).is_timed() {
+                let name = &mut model.functions[function].name;
+                (name.module, name.is_private) = (ModuleId::ROOT, true);
+            }
+        }
+        variables
+    }
+
+    /// Makes the variables that `is_wanted` fields of a new `one` signature.
+    pub fn house_variables(&mut self, name: &str, is_wanted: impl Fn(&crate::Field) -> bool) {
+        let model = &mut self.model;
+        let fields: Vec<FieldId> = model.variables().filter(|id| is_wanted(&model.fields[*id])).collect();
+        if fields.is_empty() {
+            return;
+        }
+        for &id in &fields {
+            if let FieldValue::Within(bound) = model.fields[id].value.clone()
+                && !is_plain(model, &bound)
+            {
+                let whole = model.generate(Term::Field(id));
+                let conforms = model.generate(Term::Conforms(whole, bound));
+                let body = if model.fields[id].is_var { model.generate(Term::Temporal(TemporalOp::Always, conforms)) } else { conforms };
+                model.add_fact("", body);
+                model.fields[id].value = FieldValue::Within(Bound::Of(Multiplicity::Set, model.extent_of(&model.fields[id].ty.clone())));
+            }
+        }
+        let holder = model.add_sig(name, SigKind::TopLevel, Multiplicity::One);
+        let mut owned = |model: &mut Model, term: &Term| {
+            let read = if let Term::Prime(operand) = term { &model.terms[*operand] } else { term };
+            matches!(read, Term::Field(id) if fields.contains(id)).then(|| {
+                let (holder, read) = (model.generate(Term::Sig(holder)), model.generate(term.clone()));
+                model.binary(BinaryOp::Join, holder, read)
+            })
+        };
+        self.rewrite(true, &mut |model, term, _| model.replace(term, &mut owned));
+        fields.into_iter().for_each(|field| self.model.adopt(field, holder));
+    }
+}
+
+impl Model {
+    /// The model's own fields without an owner.
+    pub fn variables(&self) -> impl Iterator<Item = FieldId> {
+        self.fields.iter().filter(|(id, field)| {
+            field.owner.is_none() && !self.is_library(&field.name) && !self.is_retired(Relation::Field(*id))
+        }).map(|(id, _)| id)
+    }
+
+    /// The signature and those that it extends.
+    pub fn ancestors(&self, sig: SigId) -> impl Iterator<Item = SigId> {
+        let parent = |sig: &SigId| if let SigKind::Extends(parent) = self.sigs[*sig].kind { Some(parent) } else { None };
+        std::iter::successors(Some(sig), parent)
+    }
+
+    /// `bound` is for the whole relation if the field is `var`, and for each owner if not.
+    fn loosen(&mut self, id: FieldId, bound: Bound) {
+        let Some(owner) = self.fields[id].owner else { return };
+        let is_shared = self.fields.iter().any(|(other, field)| other != id && field.name.text == self.fields[id].name.text);
+        let (owner, field) = (&self.sigs[owner.sig].name.text, &mut self.fields[id]);
+        (field.value, field.is_disjoint_across_owners, field.disjoint_from) = (FieldValue::Within(bound), false, Vec::new());
+        if field.is_var {
+            field.owner = None;
+            field.name.text = if is_shared { format!("{owner}_{}", field.name.text) } else { field.name.text.clone() };
+        }
+    }
+
+    fn make_static(&mut self, varying: &[SigId]) {
+        let is_gone = |model: &Model, sig: &SigId| varying.contains(sig) && matches!(model.sigs[*sig].kind, SigKind::Subset { .. });
+        for id in self.sigs.ids() {
+            if matches!(&self.sigs[id].kind, SigKind::Subset { parents, .. } if parents.iter().any(|it| varying.contains(it))) {
+                let parents = self.type_of(Relation::Sig(id)).products.into_iter().flatten().collect();
+                self.sigs[id].kind = SigKind::Subset { parents, is_equal: false };
+            }
+        }
+        for id in self.fields.ids() {
+            let owner = self.fields[id].owner.filter(|owner| is_gone(self, &owner.sig));
+            let host = owner.and_then(|owner| Some(*self.type_of(Relation::Sig(owner.sig)).products.first()?.first()?));
+            self.fields[id].owner.iter_mut().zip(host).for_each(|(owner, host)| owner.sig = host);
+        }
+        for &id in varying {
+            let is_gone = is_gone(self, &id);
+            let sig = &mut self.sigs[id];
+            (sig.is_var, sig.multiplicity) = (false, Multiplicity::Set);
+            if sig.kind == SigKind::TopLevel {
+                sig.name.text += "Pool";
+            } else if is_gone {
+                self.retire(Relation::Sig(id));
+            }
+        }
+    }
+}
+
+/// Collects, as formulas about one state, what declarations say that depends on time.
+struct Declarations<'m> {
+    model: &'m mut Model,
+    footprints: Footprints,
+    always: Vec<TermId>,
+}
+
+impl Declarations<'_> {
+    /// The bound that is left for the field, unless it can stay as it is.
+    fn field(&mut self, id: FieldId) -> Option<Bound> {
+        let field = self.model.fields[id].clone();
+        let owner = field.owner?;
+        let terms = match &field.value {
+            FieldValue::Within(bound) => bound.terms(),
+            FieldValue::Defined(value) => vec![*value],
+        };
+        let is_timed = self.model.sigs[owner.sig].is_var || terms.into_iter().any(|term| self.is_timed(term));
+        if !field.is_var && !is_timed && field.disjoint_from.iter().all(|other| !self.model.fields[*other].is_var) {
+            return None;
+        }
+        let model = &mut *self.model;
+        let [whole, owners, this] = [Term::Field(id), Term::Sig(owner.sig), Term::Var(owner.this)].map(|it| model.generate(it));
+        let own = model.binary(BinaryOp::Join, this, whole);
+        let mut each = Vec::new();
+        for other in field.disjoint_from {
+            let other = model.generate(Term::Field(other));
+            self.always.push(model.generate(Term::Disjoint(vec![other, whole])));
+        }
+        if field.is_disjoint_across_owners {
+            let others = model.binary(BinaryOp::Difference, owners, this);
+            let theirs = model.binary(BinaryOp::Join, others, whole);
+            each.push(model.generate(Term::Disjoint(vec![own, theirs])));
+        }
+        let from_owners = |multiplicity, bound| {
+            Bound::Arrow(Box::new(Bound::Of(Multiplicity::Set, owners)), Multiplicity::Set, multiplicity, Box::new(bound))
+        };
+        let bound = match field.value {
+            FieldValue::Within(bound) if field.is_var && !is_timed && is_plain(model, &bound) => match bound {
+                Bound::Of(multiplicity, set) => from_owners(multiplicity, Bound::Of(Multiplicity::Set, set)),
+                wide => from_owners(Multiplicity::Set, wide),
+            },
+            value => {
+                each.push(match value {
+                    FieldValue::Within(bound) => model.generate(Term::Conforms(own, bound)),
+                    FieldValue::Defined(value) => model.equal(own, value),
+                });
+                let owned = model.binary(BinaryOp::Domain, owners, whole);
+                let is_wider = model.sigs[owner.sig].is_var || matches!(model.sigs[owner.sig].kind, SigKind::Subset { .. });
+                self.always.extend(is_wider.then(|| model.generate(Term::Compare(CompareOp::In, whole, owned))));
+                let skipped = usize::from(!field.is_var);
+                let products = field.ty.products.iter().map(|product| product[skipped..].to_vec()).collect();
+                Bound::Of(Multiplicity::Set, model.extent_of(&Type { arity: field.ty.arity - skipped as u32, products }))
+            }
+        };
+        if !each.is_empty() {
+            let body = model.conjoin(each);
+            self.for_each(owner.sig, owner.this, body);
+        }
+        Some(bound)
+    }
+
+    fn sig(&mut self, id: SigId) {
+        let sig = self.model.sigs[id].clone();
+        if let Some(fact) = sig.fact.filter(|fact| sig.is_var || self.is_timed(fact.body)) {
+            self.model.sigs[id].fact = None;
+            self.for_each(id, fact.this, fact.body);
+        }
+        let model = &mut *self.model;
+        let (own, op, parents) = match sig.kind {
+            SigKind::Subset { parents, is_equal } => (id, if is_equal { CompareOp::Equal } else { CompareOp::In }, parents),
+            SigKind::Extends(parent) if !sig.is_var => (id, CompareOp::In, vec![parent]),
+            SigKind::Extends(_) => {
+                let count = match sig.multiplicity {
+                    Multiplicity::Set => return,
+                    Multiplicity::Lone => Quantifier::Lone,
+                    Multiplicity::One => Quantifier::One,
+                    Multiplicity::Some => Quantifier::Some,
+                };
+                let own = model.generate(Term::Sig(id));
+                return self.always.push(model.generate(Term::Test(count, own)));
+            }
+            SigKind::Builtin | SigKind::TopLevel => return,
+        };
+        let is_type = |parent: &SigId| !model.sigs[*parent].is_var && !matches!(model.sigs[*parent].kind, SigKind::Subset { .. });
+        let is_implied = op == CompareOp::In && parents.iter().all(is_type);
+        if !is_implied && (sig.is_var || parents.iter().any(|parent| model.sigs[*parent].is_var)) {
+            let parents = parents.into_iter().map(|parent| model.generate(Term::Sig(parent))).collect();
+            let (own, parents) = (model.generate(Term::Sig(own)), model.union_of(parents, 1));
+            self.always.push(model.generate(Term::Compare(op, own, parents)));
+        }
+    }
+
+    fn for_each(&mut self, sig: SigId, this: VarId, body: TermId) {
+        let atoms = self.model.generate(Term::Sig(sig));
+        self.always.push(match self.model.sigs[sig].multiplicity {
+            Multiplicity::One => self.model.substitute(body, &[(this, atoms)]),
+            _ => {
+                let decl = Decl { vars: vec![this], disjoint: false, bound: Bound::Of(Multiplicity::One, atoms) };
+                self.model.quantified(Quantifier::All, vec![decl], body)
+            }
+        });
+    }
+
+    fn is_timed(&mut self, term: TermId) -> bool {
+        self.footprints.of(self.model, term).is_timed()
+    }
+}
+
+/// Whether a bound is made of signatures alone, and so may stand in any declaration of any notation.
+fn is_plain(model: &Model, bound: &Bound) -> bool {
+    let mut terms = model.reachable(bound.terms()).into_iter();
+    terms.all(|term| !matches!(model.terms[term], Term::Field(_) | Term::Var(_) | Term::Call(..)))
+}
