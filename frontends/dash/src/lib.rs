@@ -5,12 +5,14 @@
 
 mod assemble;
 mod chart;
+mod export;
 mod findings;
 mod inspect;
 mod lower;
 mod make;
 mod names;
 mod parser;
+mod print;
 mod properties;
 mod query;
 mod retell;
@@ -32,6 +34,7 @@ use crate::chart::Chart;
 pub use crate::findings::{Discovery, Oracle, Reply};
 use crate::inspect::Uses;
 pub use crate::inspect::inspect;
+pub use crate::print::print;
 use crate::properties::Outline;
 pub use crate::system::System;
 

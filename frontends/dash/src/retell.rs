@@ -2,7 +2,7 @@
 
 use alnico_ir::{
     Atom, ChartState, ChartTransition, Choice, Env, Evaluator, FieldId, ModuleId, Moment, NamedValue, Occurrence,
-    Relation, Retelling, SigId, SigKind, Step, Trace, TupleSet, declared,
+    Relation, Retelling, SigId, Step, Trace, TupleSet, declared,
 };
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -75,9 +75,7 @@ impl System {
                 None => return true,
             },
         };
-        let parent =
-            |sig: &SigId| if let SigKind::Extends(parent) = model.sigs[*sig].kind { Some(parent) } else { None };
-        let top = &model.sigs[std::iter::successors(Some(sig), parent).last().unwrap_or(sig)].name;
+        let top = &model.sigs[model.ancestors(sig).last().unwrap_or(sig)].name;
         let is_index =
             |node: &Node| matches!(node.kind, Kind::Buffer { number, .. } if top.text == buffer_index(number));
         is_generated(top)

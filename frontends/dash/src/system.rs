@@ -82,7 +82,8 @@ impl System {
             chart.nodes.iter().filter(|(_, node)| node.substates.is_empty() && !matches!(node.kind, Kind::Pred(_)));
         let atom_sigs = atomic.filter_map(|(id, node)| Some((id, *sigs.get(node.generated.as_str())?))).collect();
         for command in &mut checked.commands {
-            give_default_scopes(command);
+            // A scope on the snapshots or a buffer should not take the default away from the other signatures.
+            command.keep_default_scopes();
         }
         let mut system = System {
             checked,
@@ -172,8 +173,7 @@ impl System {
         let is_snapshot = |sig: &SigId| model.sigs[*sig].name.text == SNAPSHOT && is_generated(&model.sigs[*sig].name);
         let sig = model.sigs.ids().find(is_snapshot).expect("the lowering declares it");
         self.reject_time(&model, sig)?;
-        let owned = model.fields.iter().filter(|(_, field)| field.owner.is_some_and(|owner| owner.sig == sig));
-        let pairs = owned.filter_map(|(id, field)| Some((*self.parts.get(&field.name.text)?, id))).collect_vec();
+        let pairs = self.snapshot_fields(&model, sig);
         let step = self.call(&mut model, &internal(STEP)).1;
         let all = model.generate(Term::Sig(sig));
         let (decl, current) = model.declare_atom("s", sig, all);
@@ -193,10 +193,7 @@ impl System {
         }
         for (variable, field) in pairs {
             if self.method == Method::Tcmc {
-                // Nothing reads the `var` relation any more.
-                let empty = model.generate(Term::Empty(model.fields[variable].ty.arity));
-                let unused = &mut model.fields[variable];
-                (unused.value, unused.is_var, unused.name.is_private) = (FieldValue::Defined(empty), false, true);
+                model.retire(Relation::Field(variable));
                 self.parts.insert(model.fields[field].name.text.clone(), field);
             } else if let Some(owner) = model.fields[field].owner {
                 let (this, value) = (model.generate(Term::Var(owner.this)), model.generate(Term::Field(variable)));
@@ -209,6 +206,12 @@ impl System {
         model.machine = model.machine.filter(|_| self.method == Method::Traces);
         self.checked.model = model;
         Ok(())
+    }
+
+    /// Each `var` relation, and the field of the snapshots that has its name.
+    pub(crate) fn snapshot_fields(&self, model: &Model, snapshots: SigId) -> Vec<(FieldId, FieldId)> {
+        let owned = model.fields.iter().filter(|(_, field)| field.owner.is_some_and(|owner| owner.sig == snapshots));
+        owned.filter_map(|(id, field)| Some((*self.parts.get(&field.name.text)?, id))).collect()
     }
 
     /// With snapshots as atoms, nothing of the user's may change or speak of time.
@@ -254,13 +257,4 @@ pub(crate) fn is_behaviour(fact: &Name) -> bool {
 
 pub(crate) fn is_generated(name: &Name) -> bool {
     name.module == ModuleId::ROOT && name.span.is_generated()
-}
-
-/// A scope on the snapshots or a buffer would otherwise take the default away from every other signature.
-fn give_default_scopes(command: &mut Command) {
-    let scopes = &mut command.scopes;
-    if scopes.overall.is_none() && !scopes.sigs.is_empty() {
-        scopes.overall = Some(alnico_ir::Scopes::DEFAULT_OVERALL);
-        scopes.max_seq = scopes.max_seq.or((scopes.bitwidth.unwrap_or(4) >= 4).then_some(4));
-    }
 }

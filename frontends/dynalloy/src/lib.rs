@@ -4,13 +4,16 @@
 //! [`flat::Flat`] program, which is executed symbolically, either unrolled to the loop bound or as an automaton.
 
 pub mod ast;
+mod automaton;
 mod check;
+mod export;
 pub mod flat;
 mod inline;
 mod liveness;
 mod lower;
 mod notes;
 mod parse;
+mod print;
 pub mod program;
 mod retell;
 mod terms;
@@ -24,6 +27,7 @@ use alnico_syntax::{Diagnostic, Loader, Sources};
 pub use self::inline::{MAX_CALL_DEPTH, MAX_INLINED_STATEMENTS};
 pub use self::lower::{Lowered, MAX_UNROLLED_TERMS, Reading};
 pub use self::parse::parse;
+pub use self::print::print;
 use self::program::{Query, Routine, RoutineId};
 pub use self::retell::Narrator;
 

@@ -1,10 +1,16 @@
 //! The front end for Alloy 6 and Electrum: `.als`, `.ele` and `.md` files.
 
+mod idioms;
+mod print;
+
 use std::path::Path;
 
 pub use alnico_alloy::Checked;
 use alnico_alloy::{Purpose, Setup};
 use alnico_syntax::{Diagnostic, Loader, Sources, parse_module};
+
+pub use crate::idioms::{Idiom, Layout, Unrolled};
+pub use crate::print::print;
 
 /// Reads, parses and checks a model and the modules it opens. Returns `None` exactly when it reports an error.
 pub fn load(

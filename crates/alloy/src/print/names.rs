@@ -20,6 +20,8 @@ pub(super) struct Names {
     pub globals: Namespace,
     pub relations: FxHashMap<Relation, String>,
     pub functions: FxHashMap<FunctionId, String>,
+    /// Of the fields without an owner.
+    pub variables: FxHashSet<String>,
     /// For the standard modules.
     pub aliases: Arena<ModuleId, String>,
     /// How many visible declarations have each name.
@@ -85,7 +87,8 @@ impl Names {
             functions.extend(own.map(|id| (*id, globals.fresh(&model.functions[*id].name.text))));
         }
         relations.values().chain(functions.values()).for_each(|name| *uses.entry(name.clone()).or_default() += 1);
-        Names { aliases: aliases(model, reserved.clone()), reserved, globals, relations, functions, uses }
+        let variables = model.variables().filter_map(|id| relations.get(&Relation::Field(id)).cloned()).collect();
+        Names { aliases: aliases(model, reserved.clone()), variables, reserved, globals, relations, functions, uses }
     }
 
     pub fn is_overloaded(&self, name: &str) -> bool {

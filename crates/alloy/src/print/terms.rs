@@ -87,7 +87,11 @@ impl Printer<'_> {
     }
 
     fn declare(&mut self, var: VarId) -> String {
-        let is_taken = |name: &str| self.locals.iter().any(|(_, local)| local == name);
+        // `@x` does not reach a variable of Dash+ or DynAlloy. A generated parameter is one that stands for it.
+        let may_hide = self.model.vars[var].span.is_generated();
+        let is_taken = |name: &str| {
+            self.locals.iter().any(|(_, local)| local == name) || !may_hide && self.names.variables.contains(name)
+        };
         let name = self.names.reserved.free(&self.model.vars[var].name, is_taken);
         self.locals.push((var, name.clone()));
         name

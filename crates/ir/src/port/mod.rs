@@ -178,6 +178,16 @@ impl Model {
         self.facts.push(Paragraph { name: Name::new(name, Span::default()), body });
     }
 
+    /// Removes the facts and assertions that depend on time, and gives those facts.
+    pub fn take_timed_paragraphs(&mut self) -> Vec<Paragraph> {
+        let mut footprints = crate::retime::Footprints::default();
+        let [facts, assertions] = [std::mem::take(&mut self.facts), std::mem::take(&mut self.assertions)];
+        let mut is_static = |paragraph: &Paragraph| !footprints.of(self, paragraph.body).is_timed();
+        let (kept, timed) = facts.into_iter().partition(&mut is_static);
+        (self.assertions, self.facts) = (assertions.into_iter().filter(&mut is_static).collect(), kept);
+        timed
+    }
+
     /// Opens `util/ordering` on a signature.
     pub fn add_order(&mut self, sig: SigId, alias: &str) -> Order {
         let (alias, path, opened_by) = (alias.into(), "util/ordering".into(), Some(ModuleId::ROOT));

@@ -1,0 +1,109 @@
+//! Prints a model with an initial condition and a choice of actions as Dash+: one state, with a transition per action.
+//!
+//! Commands keep their temporal formulas, which name the variables directly. A snapshot also has the transition that led
+//! to it, so no loop can return to the first one, and each command gets one step more.
+
+use alnico_alloy::print::{Doc, Printer, Style, braces, commented, text};
+use alnico_ir::port::{Document, Ported, Printed, Rule, Rules};
+use alnico_ir::{Behaviour, Command, CommandError, FieldValue, Model, Relation, Span, Term, TermId, Time};
+use itertools::Itertools;
+
+struct Statechart {
+    init: TermId,
+    invariant: TermId,
+    transitions: Vec<Rule>,
+}
+
+/// The document's variables must have been separated. See [`Style::avoids_overloading`].
+pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed> {
+    document.house_variables("Given", |variable| !variable.is_var);
+    let chart = statechart(&mut document)?;
+    let Document { mut model, mut commands } = document;
+    for command in commands.iter_mut().flatten() {
+        if let Time::Lasso(steps) = &mut command.time {
+            (steps.min, steps.max) = (1, steps.max.map(|max| max.saturating_add(1)));
+        }
+    }
+    let rules = chart.transitions.iter().flat_map(|rule| [rule.guard, rule.effect]);
+    let roots = rules.chain([chart.init, chart.invariant]).chain(commands.iter().flatten().map(|command| command.formula));
+    let style = Style { reserved: &["buf", "DshSnapshot", "DshStates"], avoids_overloading, has_time: true };
+    let mut printer = Printer::new(&mut model, style, roots);
+    let (model, mut names) = (printer.model(), printer.globals());
+    let root = names.fresh("System");
+    let mut names = alnico_alloy::print::Namespace::new(&[]);
+    let mut items = Vec::new();
+    for id in model.variables() {
+        let FieldValue::Within(bound) = &model.fields[id].value else { continue };
+        let name = printer.relation(Relation::Field(id)).to_owned();
+        names.fresh(&name);
+        items.push(text(name + ": ").append(printer.bound(bound)));
+    }
+    let clause = |printer: &mut Printer, word: &str, formula: TermId| {
+        (model.terms[formula] != Term::Bool(true)).then(|| text(format!("{word} ")).append(printer.block(formula)))
+    };
+    let mut parts = [("init", chart.init), ("invariant", chart.invariant)].map(|(word, formula)| clause(&mut printer, word, formula)).into_iter().flatten().collect_vec();
+    for rule in &chart.transitions {
+        let clauses = [("when", rule.guard), ("do", rule.effect)].map(|(word, formula)| clause(&mut printer, word, formula));
+        let transition = text(format!("trans {} ", names.fresh(&rule.name.text))).append(braces(clauses.into_iter().flatten().collect()));
+        parts.push(commented(rule.name.comment.as_deref(), transition));
+    }
+    items.extend(parts.into_iter().map(|part| Doc::hardline().append(part)));
+    let mut paragraphs = printer.declarations();
+    paragraphs.push(text(format!("state {root} ")).append(braces(items)));
+    let why = "A statechart rests when no transition is enabled, which the original does not.";
+    paragraphs.push(commented(Some(why), text("fact { dsh_strong_no_stutter }")));
+    paragraphs.extend(printer.definitions());
+    paragraphs.extend(commands.iter().flatten().map(|command| printer.command(command)));
+    let mut printed = printer.finish(paragraphs, commands.into_iter().map(|command| command.map(drop)).collect())?;
+    for id in model.variables() {
+        printed.names.entry(Relation::Field(id)).and_modify(|name| *name = format!("{root}_{name}"));
+    }
+    Ok(printed)
+}
+
+/// The machine of the facts, which then leave the model; or else all the machines that the commands assume.
+fn statechart(document: &mut Document) -> Ported<Statechart> {
+    let mut facts = document.model.clone();
+    let timed = facts.take_timed_paragraphs().into_iter().map(|fact| (fact.body, true)).collect_vec();
+    let standing = Behaviour::of(&mut facts, &timed);
+    let behaviours = if !standing.steps.is_empty() && standing.frozen.is_empty() {
+        document.model = Model { assertions: std::mem::take(&mut document.model.assertions), ..facts };
+        standing.others.iter().for_each(|other| document.model.add_fact("", *other));
+        vec![standing]
+    } else {
+        let mut assumed = Vec::new();
+        document.port_commands(|model, command| assumed_by(model, &command, &timed).map(|it| assumed.push(it)).map(|()| command));
+        assumed
+    };
+    let model = &mut document.model;
+    let mut common = |of: fn(&Behaviour) -> &Vec<TermId>| {
+        let mut parts = behaviours.first().map(of).cloned().unwrap_or_default();
+        parts.retain(|part| behaviours.iter().all(|behaviour| of(behaviour).contains(part)));
+        model.conjoin(parts)
+    };
+    let (init, invariant) = (common(|it| &it.initial), common(|it| &it.invariants));
+    let machines = behaviours.iter().filter_map(|behaviour| behaviour.machine(model)).collect_vec();
+    let mut rules = Rules::new(model);
+    let actions = machines.iter().flat_map(|machine| &machine.actions).unique_by(|it| (it.body, it.parameters.clone()));
+    let transitions: Vec<Rule> = actions.map(|action| rules.rule(action)).try_collect()?;
+    if transitions.is_empty() {
+        let message = "Dash+ needs transitions, and the model has no `always` over a choice of actions".into();
+        let first = document.commands.iter().find_map(|command| command.as_ref().err());
+        return Err(CommandError { message, span: first.map_or(Span::default(), |error| error.span) });
+    }
+    Ok(Statechart { init: rules.now(init)?, invariant: rules.now(invariant)?, transitions })
+}
+
+/// What a command and the facts say of every trace, whatever values the command chooses.
+fn assumed_by(model: &mut Model, command: &Command, facts: &[(TermId, bool)]) -> Ported<Behaviour> {
+    let goal = (command.formula, command.kind == alnico_ir::CommandKind::Run);
+    let mut behaviour = Behaviour::of(model, &[facts, &[goal]].concat());
+    let mut footprints = alnico_ir::retime::Footprints::default();
+    for parts in [&mut behaviour.initial, &mut behaviour.invariants, &mut behaviour.steps] {
+        parts.retain(|part| footprints.of(model, *part).free.is_empty());
+    }
+    match behaviour.steps.is_empty() {
+        true => command.refuse("Dash+ needs transitions, and nothing in this command relates a state to the next"),
+        false => Ok(behaviour),
+    }
+}
