@@ -20,6 +20,7 @@ mod names;
 mod narrator;
 mod notations;
 mod notes;
+mod port;
 mod problem;
 mod query;
 mod resize;
@@ -27,6 +28,7 @@ mod solver;
 mod spec;
 mod wording;
 
+pub use alnico_electrum::Idiom;
 pub use alnico_ir as ir;
 pub use alnico_kernel::{
     Control, ExternalSolver, Format as ExportFormat, Levers, Limit, Move, Options, Pin, ProofSummary, Shard, Statistics,
@@ -41,6 +43,7 @@ pub use crate::inspection::Inspection;
 pub use crate::instance::Instance;
 pub use crate::listing::{Change, Listing, Row, RowKind};
 pub use crate::notations::Notation;
+pub use crate::port::{Comparison, Port, Replay, Target};
 pub use crate::problem::Problem;
 pub use crate::query::Reading;
 pub use crate::resize::Resize;

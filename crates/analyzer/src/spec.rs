@@ -17,7 +17,7 @@ pub struct Spec {
     sources: Sources,
     warnings: Vec<Diagnostic>,
     headings: Vec<Heading>,
-    frontend: Box<dyn Frontend>,
+    pub(crate) frontend: Box<dyn Frontend>,
 }
 
 /// How to read a model.

@@ -50,6 +50,9 @@ pub enum Verb {
     Exec(Box<Exec>),
     /// Parse and type-check a model, and list its commands with their indices.
     Commands(Input),
+    /// Rewrite a model in another notation or state idiom.
+    #[command(after_help = crate::port::EXAMPLES)]
+    Port(Box<crate::port::Port>),
     /// Solve the same properties in several notations, and tabulate verdicts, times and sizes.
     Compare(Box<crate::compare::Compare>),
     /// Write one command's problem for another solver or model checker.

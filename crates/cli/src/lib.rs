@@ -9,6 +9,7 @@ mod external;
 mod formats;
 mod input;
 mod lsp;
+mod port;
 mod progress;
 mod repl;
 mod shards;
@@ -61,6 +62,7 @@ pub fn main(name: &'static str, notation: Option<Notation>) -> ExitCode {
         Verb::Exec(arguments) => exec::run(&arguments, notation),
         Verb::Commands(arguments) => input::list_commands(&arguments, notation),
         Verb::Compare(arguments) => compare::run(&arguments, notation),
+        Verb::Port(arguments) => port::run(&arguments, notation),
         Verb::Export(arguments) => export::run(&arguments, notation),
         Verb::Merge(arguments) => shards::merge(&arguments),
         Verb::View(arguments) => view::run(&arguments, notation),

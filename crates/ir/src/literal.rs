@@ -2,10 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{
-    Atom, AtomKind, Model, Multiplicity, Name, Paragraph, Sig, SigId, SigKind, Span, State, Term, TermId, Trace,
-    TupleSet,
-};
+use crate::{Atom, AtomKind, Model, Multiplicity, Sig, SigId, SigKind, Term, TermId, Trace, TupleSet};
 
 impl Model {
     /// A term for an atom that is the same in every instance: a number, a string or a `one` signature.
@@ -25,24 +22,29 @@ impl Model {
         Some(self.generate(term))
     }
 
-    /// Names each atom of a state, by adding `one` subset signatures that differ from one another.
-    pub fn name_atoms(&mut self, trace: &Trace, state: &State) -> FxHashMap<Atom, TermId> {
-        let (mut names, mut added) = (FxHashMap::default(), Vec::new());
-        for &atom in state.sigs[SigId::UNIV].atoms() {
-            let name = match (self.constant(trace, atom), &trace.universe[atom]) {
-                (None, &AtomKind::Object(top)) => {
+    /// A term for each atom. An object becomes a new `one` subset of the signature that `host` gives for its own.
+    pub fn name_atoms<'a>(
+        &mut self,
+        atoms: impl Iterator<Item = (Atom, &'a AtomKind)>,
+        host: impl Fn(SigId) -> Option<SigId>,
+    ) -> FxHashMap<Atom, TermId> {
+        let (mut names, mut objects) = (FxHashMap::default(), FxHashMap::<SigId, Vec<TermId>>::default());
+        for (atom, kind) in atoms {
+            let name = match *kind {
+                AtomKind::Int(number) => self.generate(Term::Number(number)),
+                AtomKind::Str(ref text) => self.generate(Term::Str(text.clone())),
+                AtomKind::Object(own) => {
+                    let Some(top) = host(own) else { continue };
                     let kind = SigKind::Subset { parents: vec![top], is_equal: false };
-                    let name = Name::new(format!("atom{}", atom.0), Span::default());
-                    let sig = self.sigs.push(Sig { multiplicity: Multiplicity::One, ..Sig::new(name, kind) });
-                    Some(*added.push_mut(self.generate(Term::Sig(sig))))
+                    let sig = self.add_sig(&format!("atom{}", atom.0), kind, Multiplicity::One);
+                    *objects.entry(top).or_default().push_mut(self.generate(Term::Sig(sig)))
                 }
-                (constant, _) => constant,
             };
-            names.extend(name.map(|name| (atom, name)));
+            names.insert(atom, name);
         }
-        if added.len() > 1 {
-            let body = self.generate(Term::Disjoint(added));
-            self.facts.push(Paragraph { name: Name::new("", Span::default()), body });
+        for (_, different) in objects.into_iter().filter(|(_, atoms)| atoms.len() > 1) {
+            let body = self.generate(Term::Disjoint(different));
+            self.add_fact("", body);
         }
         names
     }

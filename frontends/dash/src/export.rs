@@ -9,25 +9,28 @@ use itertools::Itertools;
 
 use crate::names::{STEP, internal};
 use crate::system::is_behaviour;
-use crate::{Design, Method, System};
+use crate::{Method, System};
 
-impl Design {
-    /// Of the first command's method. The commands of any other are refused.
-    pub fn document(&self) -> Ported<Document> {
-        let system = self.commands().next().map_or(&self.systems[0], |(system, _)| system);
-        let port = |(own, command): (&std::sync::Arc<System>, &Command)| match own.method == system.method {
-            true => Ok(Command { time: if command.is_lasso() { command.time } else { Time::Static }, ..command.clone() }),
-            false => command.refuse(format!("a port has one method, here `{}`; this command needs `{}`", system.method, own.method)),
+impl System {
+    /// With these commands, each of some method. Those of another than the system's own are refused.
+    pub fn document<'c>(&self, commands: impl Iterator<Item = (Method, &'c Command)>) -> Ported<Document> {
+        let port = |(method, command): (Method, &Command)| match method == self.method {
+            true => {
+                Ok(Command { time: if command.is_lasso() { command.time } else { Time::Static }, ..command.clone() })
+            }
+            false => {
+                command.refuse(format!("a port has one method, here `{}`; this command needs `{method}`", self.method))
+            }
         };
-        let mut checked = system.checked.clone();
-        let mut commands = self.commands().map(port).collect_vec();
+        let mut checked = self.checked.clone();
+        let mut commands = commands.map(port).collect_vec();
         if commands.is_empty() {
             commands.push(Ok(checked.default_command()));
         }
         let mut model = checked.model;
-        match (system.method, model.machine.take()) {
+        match (self.method, model.machine.take()) {
             (Method::Electrum, Some(machine)) => choose_among_actions(&mut model, machine),
-            (Method::Traces, _) => system.store_snapshots(&mut model)?,
+            (Method::Traces, _) => self.store_snapshots(&mut model)?,
             _ => {}
         }
         Ok(Document { model, commands })
@@ -56,8 +59,13 @@ impl System {
         let Some(sig) = self.snapshots.map(|snapshots| snapshots.sig) else { return Ok(()) };
         let pairs = self.snapshot_fields(model, sig);
         let order = |model: &mut Model, name: &str| -> TermId {
-            let is_it = |it: &Name| it.text == name && model.modules[it.module].path == "util/ordering" && model.modules[it.module].arguments == [sig];
-            let function = model.functions.iter().find(|(_, function)| is_it(&function.name)).expect("util/traces opens it").0;
+            let is_it = |it: &Name| {
+                it.text == name
+                    && model.modules[it.module].path == "util/ordering"
+                    && model.modules[it.module].arguments == [sig]
+            };
+            let function =
+                model.functions.iter().find(|(_, function)| is_it(&function.name)).expect("util/traces opens it").0;
             model.generate(Term::Call(function, Vec::new()))
         };
         let [first, last, next] = ["first", "last", "next"].map(|name| order(model, name));
@@ -69,7 +77,10 @@ impl System {
         let mut pass = Retimer::new(model, StateAtoms { sig, fields, successor: None });
         let step = pass.term(step, StateInstant { now, next })?;
         for at in pass.model.facts.iter().positions(|fact| is_behaviour(&fact.name)).collect_vec() {
-            let parts = vec![pass.term(pass.model.facts[at].body, StateInstant::at(first))?, pass.model.quantified(Quantifier::All, vec![decl.clone()], step)];
+            let parts = vec![
+                pass.term(pass.model.facts[at].body, StateInstant::at(first))?,
+                pass.model.quantified(Quantifier::All, vec![decl.clone()], step),
+            ];
             pass.model.facts[at].body = pass.model.conjoin(parts);
         }
         for (variable, field) in pairs {

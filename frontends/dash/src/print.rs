@@ -25,7 +25,8 @@ pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed
         }
     }
     let rules = chart.transitions.iter().flat_map(|rule| [rule.guard, rule.effect]);
-    let roots = rules.chain([chart.init, chart.invariant]).chain(commands.iter().flatten().map(|command| command.formula));
+    let roots =
+        rules.chain([chart.init, chart.invariant]).chain(commands.iter().flatten().map(|command| command.formula));
     let style = Style { reserved: &["buf", "DshSnapshot", "DshStates"], avoids_overloading, has_time: true };
     let mut printer = Printer::new(&mut model, style, roots);
     let (model, mut names) = (printer.model(), printer.globals());
@@ -41,10 +42,16 @@ pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed
     let clause = |printer: &mut Printer, word: &str, formula: TermId| {
         (model.terms[formula] != Term::Bool(true)).then(|| text(format!("{word} ")).append(printer.block(formula)))
     };
-    let mut parts = [("init", chart.init), ("invariant", chart.invariant)].map(|(word, formula)| clause(&mut printer, word, formula)).into_iter().flatten().collect_vec();
+    let mut parts = [("init", chart.init), ("invariant", chart.invariant)]
+        .map(|(word, formula)| clause(&mut printer, word, formula))
+        .into_iter()
+        .flatten()
+        .collect_vec();
     for rule in &chart.transitions {
-        let clauses = [("when", rule.guard), ("do", rule.effect)].map(|(word, formula)| clause(&mut printer, word, formula));
-        let transition = text(format!("trans {} ", names.fresh(&rule.name.text))).append(braces(clauses.into_iter().flatten().collect()));
+        let clauses =
+            [("when", rule.guard), ("do", rule.effect)].map(|(word, formula)| clause(&mut printer, word, formula));
+        let transition = text(format!("trans {} ", names.fresh(&rule.name.text)))
+            .append(braces(clauses.into_iter().flatten().collect()));
         parts.push(commented(rule.name.comment.as_deref(), transition));
     }
     items.extend(parts.into_iter().map(|part| Doc::hardline().append(part)));
@@ -72,7 +79,9 @@ fn statechart(document: &mut Document) -> Ported<Statechart> {
         vec![standing]
     } else {
         let mut assumed = Vec::new();
-        document.port_commands(|model, command| assumed_by(model, &command, &timed).map(|it| assumed.push(it)).map(|()| command));
+        document.port_commands(|model, command| {
+            assumed_by(model, &command, &timed).map(|it| assumed.push(it)).map(|()| command)
+        });
         assumed
     };
     let model = &mut document.model;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use alnico_alloy::Checked;
 use alnico_ir::retime::{Retimer, StateAtoms, StateInstant};
 use alnico_ir::{
-    Action, BinaryOp, Command, CommandError, Decl, FieldId, FieldValue, FunctionId, Machine, Model, ModuleId, Name,
-    Relation, SigId, Span, Term, TermId, Time, VarId, declared,
+    Action, BinaryOp, CommandError, Decl, FieldId, FieldValue, FunctionId, Machine, Model, ModuleId, Name, Relation,
+    SigId, Span, Term, TermId, Time, VarId, declared,
 };
 use alnico_syntax::Diagnostic;
 use itertools::Itertools;

@@ -79,8 +79,9 @@ impl Automaton {
         }
         known[point].unwrap_or_else(|| {
             let Point { edges, is_head, boundary } = &self.points[point];
-            let (inside, onward): (Vec<_>, Vec<_>) =
-                edges.iter().partition(|edge| *is_head && edge.counts.first().is_some_and(|(_, count)| *count == Count::Iterate));
+            let (inside, onward): (Vec<_>, Vec<_>) = edges
+                .iter()
+                .partition(|edge| *is_head && edge.counts.first().is_some_and(|(_, count)| *count == Count::Iterate));
             let [lap, rest] = [(inside, point), (onward, *boundary)].map(|(edges, end)| {
                 let lengths = edges.iter().map(|edge| with_stack(|| self.longest(edge.target, end, iterations, known)));
                 lengths.max().map_or(0, |length| length.saturating_add(1))
@@ -92,14 +93,20 @@ impl Automaton {
     /// The point before `node`, given the one after it.
     fn compile(&mut self, model: &mut Model, node: &Node, after: usize, boundary: usize) -> usize {
         let edges = match node {
-            Node::Step(step) if step.writes().next().is_some() => vec![Edge { step: Some(step.clone()), ..Edge::to(after) }],
+            Node::Step(step) if step.writes().next().is_some() => {
+                vec![Edge { step: Some(step.clone()), ..Edge::to(after) }]
+            }
             Node::Step(test) if model.terms[test.guard] == alnico_ir::Term::Bool(true) => return after,
             Node::Step(test) => self.onward(after, Some(test.guard), None),
             Node::Sequence(parts) => {
-                return parts.iter().rfold(after, |after, part| with_stack(|| self.compile(model, part, after, boundary)));
+                return parts
+                    .iter()
+                    .rfold(after, |after, part| with_stack(|| self.compile(model, part, after, boundary)));
             }
             Node::Call(_, _, body) => return with_stack(|| self.compile(model, body, after, boundary)),
-            Node::Choice(branches) => self.branches(model, branches.iter().map(|branch| (None, branch)), after, boundary),
+            Node::Choice(branches) => {
+                self.branches(model, branches.iter().map(|branch| (None, branch)), after, boundary)
+            }
             Node::If(condition, _, branches) => {
                 let tests = [*condition, model.negation(*condition)].map(Some);
                 self.branches(model, tests.into_iter().zip(&branches[..]), after, boundary)

@@ -6,8 +6,8 @@
 
 use alnico_ir::port::{Document, Order, Ported};
 use alnico_ir::{
-    BinaryOp, Bound, Command, FieldId, Id, Model, Multiplicity, Name, Paragraph, Relation, SigId, SigKind,
-    Span, Steps, TemporalOp, Term, TermId, Time, Type, VarId,
+    BinaryOp, Bound, Command, FieldId, Id, Model, Multiplicity, Name, Paragraph, Relation, SigId, SigKind, Span, Steps,
+    TemporalOp, Term, TermId, Time, Type, VarId,
 };
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -44,7 +44,9 @@ impl Loaded {
         let mut exporter = Exporter { loaded: self, model, variables, locations, counts, programs };
         let mut commands = self.commands.iter().map(|query| exporter.command(query)).collect_vec();
         let has_state = !exporter.programs.is_empty();
-        for (command, query) in commands.iter_mut().zip(&self.commands).filter_map(|(it, query)| Some((it.as_mut().ok()?, query))) {
+        for (command, query) in
+            commands.iter_mut().zip(&self.commands).filter_map(|(it, query)| Some((it.as_mut().ok()?, query)))
+        {
             let iterations = if let Subject::Routine { lurs, .. } = query.subject { lurs.count } else { 0 };
             exporter.counts.iter().for_each(|(sig, _)| command.add_scope(*sig, iterations.saturating_add(1)));
             if has_state && command.time == Time::Static {
@@ -73,13 +75,21 @@ impl Exporter<'_> {
         }
         let (formula, automaton) = &self.programs[&(routine, lurs.is_exact)];
         let time = Time::Lasso(Steps { min: 1, max: Some(automaton.longest_run(lurs.count).saturating_add(1)) });
-        Ok(Command { name: query.name.clone(), kind: query.kind, formula: *formula, scopes, time, expect: query.expect })
+        Ok(Command {
+            name: query.name.clone(),
+            kind: query.kind,
+            formula: *formula,
+            scopes,
+            time,
+            expect: query.expect,
+        })
     }
 
     /// Defines the machine, and gives the goal.
     fn program(&mut self, name: &Name, flat: &Flat, automaton: &Automaton, is_exact: bool) -> TermId {
         let state = self.state(flat, automaton);
-        let places: FxHashMap<usize, usize> = [DONE].into_iter().chain(automaton.locations()).unique().zip(0..).collect();
+        let places: FxHashMap<usize, usize> =
+            [DONE].into_iter().chain(automaton.locations()).unique().zip(0..).collect();
         let mut steps = Vec::new();
         for location in automaton.locations().into_iter().filter(|location| *location != DONE) {
             for edge in automaton.edges(location) {
@@ -100,17 +110,27 @@ impl Exporter<'_> {
             }
             let mut first = value;
             if is_var && read_first.contains(&(id, false)) {
-                first = self.variable(generated(format!("{}_first", slot.name)), self.model.vars[slot.now].ty.clone(), false);
+                first = self.variable(
+                    generated(format!("{}_first", slot.name)),
+                    self.model.vars[slot.now].ty.clone(),
+                    false,
+                );
                 start.push(self.model.equal(first, value));
             }
             first_values.extend([(slot.now, first), (slot.next, value)]);
         }
-        start.extend(self.counts.iter().cartesian_product(&state.iterations).map(|((_, order), count)| self.model.equal(*count, order.first)));
+        start.extend(
+            self.counts
+                .iter()
+                .cartesian_product(&state.iterations)
+                .map(|((_, order), count)| self.model.equal(*count, order.first)),
+        );
         start.push(flat.pre);
         let model = &mut self.model;
         let start = model.conjoin(start);
         let (start, step) = (model.substitute(start, &state.now), model.disjoin([steps, vec![rest]].concat()));
-        let [start, step] = [("start", start), ("step", step)].map(|(role, body)| model.add_function(generated(format!("{}_{role}", name.text)), None, body));
+        let [start, step] = [("start", start), ("step", step)]
+            .map(|(role, body)| model.add_function(generated(format!("{}_{role}", name.text)), None, body));
         let always = model.generate(Term::Temporal(TemporalOp::Always, step));
         let (runs, is_done) = (model.conjoin(vec![start, always]), self.is_at(&state, 0));
         let model = &mut self.model;
@@ -129,12 +149,16 @@ impl Exporter<'_> {
 
     fn state(&mut self, flat: &Flat, automaton: &Automaton) -> State {
         let edges = automaton.locations().into_iter().flat_map(|location| automaton.edges(location));
-        let written: FxHashSet<_> = edges.filter_map(|edge| edge.step.as_ref()).flat_map(|step| step.writes()).collect();
+        let written: FxHashSet<_> =
+            edges.filter_map(|edge| edge.step.as_ref()).flat_map(|step| step.writes()).collect();
         let (mut now, mut slots) = (Vec::new(), Vec::new());
         for (id, slot) in flat.slots.iter() {
             let (variable, is_var) = (self.model.vars[slot.now].clone(), written.contains(&id));
             let value = self.variable(Name::new(&slot.name, variable.span), variable.ty, is_var);
-            now.extend([(slot.now, value), (slot.next, if is_var { self.model.generate(Term::Prime(value)) } else { value })]);
+            now.extend([
+                (slot.now, value),
+                (slot.next, if is_var { self.model.generate(Term::Prime(value)) } else { value }),
+            ]);
             slots.push((is_var, value));
         }
         self.location(0);
@@ -142,7 +166,8 @@ impl Exporter<'_> {
         let counter = self.control("pc".into(), places);
         if !flat.loops.is_empty() && self.counts.is_none() {
             let sig = self.model.add_sig("Count", SigKind::TopLevel, Multiplicity::Set);
-            self.model.sigs[sig].name.comment = Some("The iterations that a loop has made. Its scope is one more than `lurs`.".into());
+            self.model.sigs[sig].name.comment =
+                Some("The iterations that a loop has made. Its scope is one more than `lurs`.".into());
             self.counts = Some((sig, self.model.add_order(sig, "counts")));
         }
         let loops = flat.loops.ids().cartesian_product(self.counts.map(|(sig, _)| sig));
@@ -167,10 +192,13 @@ impl Exporter<'_> {
                 parts.push(model.generate(Term::Conforms(next, slot.bound.clone())));
             }
         }
-        let is_written = |slot: usize| edge.step.iter().flat_map(|step| step.writes()).any(|written| written.index() == slot);
+        let is_written =
+            |slot: usize| edge.step.iter().flat_map(|step| step.writes()).any(|written| written.index() == slot);
         let kept = state.slots.iter().enumerate().filter(|(slot, (is_var, _))| *is_var && !is_written(*slot));
         parts.extend(kept.map(|(_, (_, value))| becomes(model, *value, *value)));
-        for ((id, _), (&count, (_, order))) in flat.loops.iter().zip(state.iterations.iter().cartesian_product(&self.counts)) {
+        for ((id, _), (&count, (_, order))) in
+            flat.loops.iter().zip(state.iterations.iter().cartesian_product(&self.counts))
+        {
             let next = match edge.counts.iter().find(|(of, _)| *of == id) {
                 None => count,
                 Some((_, Count::Iterate)) => model.binary(BinaryOp::Join, count, order.next),
@@ -193,7 +221,9 @@ impl Exporter<'_> {
         let head = label.and_then(|label| label.text.split('[').next());
         let action = self.loaded.routines.values().find(|routine| Some(routine.name.text.as_str()) == head);
         let text = match (action, edge.step.as_ref().and_then(|step| step.writes().next()), edge.counts.last()) {
-            (Some(action), ..) => return Name { comment: action.name.comment.clone(), ..generated(action.name.text.clone()) },
+            (Some(action), ..) => {
+                return Name { comment: action.name.comment.clone(), ..generated(action.name.text.clone()) };
+            }
             (_, Some(slot), _) => format!("set_{}", flat.slots[slot].name),
             (_, _, Some((id, Count::Leave))) => format!("leave_loop{}", id.0 + 1),
             _ if from == 0 => "stay".into(),
@@ -222,7 +252,8 @@ impl Exporter<'_> {
     fn control(&mut self, name: String, sig: SigId) -> TermId {
         let variable = self.variable(generated(name), self.model.type_of(Relation::Sig(sig)), true);
         if let Term::Field(id) = self.model.terms[variable] {
-            self.model.fields[id].value = alnico_ir::FieldValue::Within(Bound::Of(Multiplicity::One, self.model.generate(Term::Sig(sig))));
+            self.model.fields[id].value =
+                alnico_ir::FieldValue::Within(Bound::Of(Multiplicity::One, self.model.generate(Term::Sig(sig))));
         }
         variable
     }

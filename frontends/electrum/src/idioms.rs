@@ -85,7 +85,8 @@ fn with_state_atoms(document: &mut Document, variables: &[FieldId]) -> Ported<[S
     let head = add_head(model, sig);
     let back = model.generate(Term::Sig(head));
     let closing = model.binary(BinaryOp::Product, order.last, back);
-    let (ty, body) = (Type { arity: 2, products: vec![vec![sig, sig]] }, model.binary(BinaryOp::Union, order.next, closing));
+    let (ty, body) =
+        (Type { arity: 2, products: vec![vec![sig, sig]] }, model.binary(BinaryOp::Union, order.next, closing));
     let result = (Bound::Of(Multiplicity::Set, model.extent_of(&ty)), ty);
     let successor = Some(model.add_function(Name::new("successor", Span::default()), Some(result), body));
     let columns = variables.iter().map(|id| (Relation::Field(*id), copy_of(model, *id, "", sig)));
@@ -122,7 +123,8 @@ fn with_copies(document: &mut Document, variables: &[FieldId], are_global: bool)
     let looping = model.add_function(Name::new("loop", Span::default()), Some(result), body);
     let instants = instants.into_iter().map(|sig| model.generate(Term::Sig(sig))).collect_vec();
     let is_head = instants.iter().map(|state| model.equal(start, *state)).collect_vec();
-    let is_in_loop = instants.iter().map(|state| model.generate(Term::Compare(CompareOp::In, *state, looping))).collect_vec();
+    let is_in_loop =
+        instants.iter().map(|state| model.generate(Term::Compare(CompareOp::In, *state, looping))).collect_vec();
 
     let carrier = if are_global { model.add_sig("Trace", SigKind::TopLevel, Multiplicity::One) } else { instant };
     let mut decls = Vec::new();
@@ -217,7 +219,8 @@ fn length(command: &Command) -> Ported<u32> {
 impl Layout {
     /// `model` and `command` are those of the port. `length` is the number of states that it writes out.
     pub fn unrolled(&self, model: &mut Model, command: &Command, length: usize) -> Option<Unrolled> {
-        let find = |name: &str| model.sigs.iter().find(|(_, sig)| sig.name.text == name && sig.name.module == ModuleId::ROOT);
+        let find =
+            |name: &str| model.sigs.iter().find(|(_, sig)| sig.name.text == name && sig.name.module == ModuleId::ROOT);
         let (carrier, head) = (find(&self.carrier)?.0, find(&self.head)?.0);
         let fields = model.fields.ids().filter(|id| model.fields[*id].owner.is_some_and(|owner| owner.sig == carrier));
         let fields = fields.collect_vec().into_iter().map(|id| model.generate(Term::Field(id))).collect_vec();
@@ -228,9 +231,13 @@ impl Layout {
             Some(model.generate(Term::Call(function, Vec::new())))
         });
         let (next, [carrier, head]) = (next?, [carrier, head].map(|sig| model.generate(Term::Sig(sig))));
-        let states = std::iter::successors(first, |state| Some(model.binary(BinaryOp::Join, *state, next))).take(length).collect_vec();
+        let states = std::iter::successors(first, |state| Some(model.binary(BinaryOp::Join, *state, next)))
+            .take(length)
+            .collect_vec();
         let binders = match model.terms[command.formula].clone() {
-            Term::Quantified(_, decls, body) if self.idiom == Idiom::Parameter && !self.variables.is_empty() => (decls, body),
+            Term::Quantified(_, decls, body) if self.idiom == Idiom::Parameter && !self.variables.is_empty() => {
+                (decls, body)
+            }
             _ => (Vec::new(), command.formula),
         };
         let bound = declared(&binders.0).map(|var| model.generate(Term::Var(var))).collect_vec();
@@ -240,7 +247,9 @@ impl Layout {
             Idiom::Duplicate => Some(model.binary(BinaryOp::Join, carrier, *fields.get(state * count + variable)?)),
             Idiom::Parameter => bound.get(state * count + variable).copied(),
         };
-        let values = (0..length).map(|state| (0..count).map(|variable| value(state, variable)).collect()).collect::<Option<_>>()?;
+        let values = (0..length)
+            .map(|state| (0..count).map(|variable| value(state, variable)).collect())
+            .collect::<Option<_>>()?;
         Some(Unrolled { values, is_head: states.into_iter().map(|state| model.equal(head, state)).collect(), binders })
     }
 }

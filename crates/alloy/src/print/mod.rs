@@ -12,8 +12,8 @@ use itertools::Itertools;
 use pretty::RcDoc;
 use rustc_hash::FxHashSet;
 
-pub use self::names::Namespace;
 use self::names::Names;
+pub use self::names::Namespace;
 
 pub type Doc = RcDoc<'static>;
 
@@ -47,7 +47,14 @@ impl<'m> Printer<'m> {
     /// `roots` are the terms that will be printed besides the model's declarations, facts and assertions.
     pub fn new(model: &'m mut Model, style: Style, roots: impl IntoIterator<Item = TermId>) -> Printer<'m> {
         let functions = needed_functions(model, style, roots.into_iter().collect());
-        Printer { names: Names::new(model, style, &functions), model, functions, locals: Vec::new(), inside: None, written: 0 }
+        Printer {
+            names: Names::new(model, style, &functions),
+            model,
+            functions,
+            locals: Vec::new(),
+            inside: None,
+            written: 0,
+        }
     }
 
     pub fn model(&self) -> &'m Model {
@@ -65,11 +72,16 @@ impl<'m> Printer<'m> {
             let message = format!("the port would have more than the limit of {MAX_PRINTED_TERMS} terms");
             return Err(CommandError { message, span: Span::default() });
         }
-        let texts = paragraphs.iter().map(|paragraph| paragraph.pretty(WIDTH).to_string()).filter(|text| !text.is_empty());
+        let texts =
+            paragraphs.iter().map(|paragraph| paragraph.pretty(WIDTH).to_string()).filter(|text| !text.is_empty());
         let (mut text, mut previous) = (String::new(), String::new());
         for paragraph in texts {
-            let kind = |text: &str| text.split(' ').find(|word| ["sig", "open", "run", "check"].contains(word)).map(|word| word.len());
-            let is_list = !(previous.contains('\n') || paragraph.contains('\n')) && kind(&previous).is_some() && kind(&previous) == kind(&paragraph);
+            let kind = |text: &str| {
+                text.split(' ').find(|word| ["sig", "open", "run", "check"].contains(word)).map(|word| word.len())
+            };
+            let is_list = !(previous.contains('\n') || paragraph.contains('\n'))
+                && kind(&previous).is_some()
+                && kind(&previous) == kind(&paragraph);
             text += if text.is_empty() || is_list { "" } else { "\n" };
             text.extend(paragraph.lines().flat_map(|line| [line.trim_end(), "\n"]));
             previous = paragraph;
@@ -85,11 +97,14 @@ fn needed_functions(model: &mut Model, style: Style, mut roots: Vec<TermId>) -> 
     for id in model.functions.ids() {
         let name = &model.functions[id].name;
         let is_users = !name.span.is_generated() && name.module == alnico_ir::ModuleId::ROOT && !name.is_private;
-        let is_first = || model.functions.iter().find(|(_, other)| other.name.span == name.span).is_some_and(|(first, _)| first == id);
+        let is_first = || {
+            model.functions.iter().find(|(_, other)| other.name.span == name.span).is_some_and(|(first, _)| first == id)
+        };
         if is_users && is_first() {
-            let reads_retired = model.reachable([model.functions[id].body]).into_iter().any(|term| {
-                model.terms[term].as_relation().is_some_and(|relation| model.is_retired(relation))
-            });
+            let reads_retired = model
+                .reachable([model.functions[id].body])
+                .into_iter()
+                .any(|term| model.terms[term].as_relation().is_some_and(|relation| model.is_retired(relation)));
             if !reads_retired && (style.has_time || !footprints.of_function(model, id).is_timed()) {
                 needed.insert(id);
                 roots.push(model.functions[id].body);
@@ -102,7 +117,13 @@ fn needed_functions(model: &mut Model, style: Style, mut roots: Vec<TermId>) -> 
         alnico_ir::Term::Call(function, _) => Some(function),
         _ => None,
     });
-    needed.into_iter().chain(called).filter(|id| !names::is_standard(model, model.functions[*id].name.module)).sorted().dedup().collect()
+    needed
+        .into_iter()
+        .chain(called)
+        .filter(|id| !names::is_standard(model, model.functions[*id].name.module))
+        .sorted()
+        .dedup()
+        .collect()
 }
 
 pub fn text(text: impl Into<String>) -> Doc {
@@ -120,8 +141,9 @@ pub fn braces(members: Vec<Doc>) -> Doc {
 
 /// Items with commas between them, filling the lines between two brackets.
 pub fn list(open: &'static str, items: Vec<Doc>, close: &'static str) -> Doc {
-    let items = Doc::intersperse(items, text(",").append(Doc::softline()));
-    text(open).append(items.nest(2 * INDENT)).append(close)
+    let place =
+        |(at, item): (usize, Doc)| if at == 0 { item } else { text(",").append(Doc::line().append(item).group()) };
+    text(open).append(Doc::concat(items.into_iter().enumerate().map(place)).nest(2 * INDENT)).append(close)
 }
 
 /// A paragraph under its comment.

@@ -59,11 +59,13 @@ impl Names {
         let reserved = Namespace::new(style.reserved);
         let every = model.relations().map(|it| model.name(it)).chain(model.functions.values().map(|it| &it.name));
         let of_library = every.filter(|name| is_standard(model, name.module) && !name.is_private);
-        let mut uses: FxHashMap<String, usize> = of_library.map(|name| name.text.clone()).counts().into_iter().collect();
+        let mut uses: FxHashMap<String, usize> =
+            of_library.map(|name| name.text.clone()).counts().into_iter().collect();
         let mut globals = reserved.clone();
         globals.0.extend(uses.keys().filter(|_| style.avoids_overloading).cloned());
 
-        let is_own = |relation: &Relation| !is_standard(model, model.name(*relation).module) && !model.is_retired(*relation);
+        let is_own =
+            |relation: &Relation| !is_standard(model, model.name(*relation).module) && !model.is_retired(*relation);
         let is_users = |name: &Name| name.module == ModuleId::ROOT && !name.span.is_generated();
         let (mut relations, mut functions) = (FxHashMap::default(), FxHashMap::default());
         let mut owners: FxHashMap<&str, (String, Vec<_>)> = FxHashMap::default();
@@ -100,7 +102,9 @@ impl Names {
         match own {
             Some(own) if self.is_overloaded(own) => format!("this/{own}"),
             Some(own) => own.clone(),
-            None if self.is_overloaded(&declared.text) => format!("{}/{}", self.aliases[declared.module], declared.text),
+            None if self.is_overloaded(&declared.text) => {
+                format!("{}/{}", self.aliases[declared.module], declared.text)
+            }
             None => declared.text.clone(),
         }
     }
@@ -123,7 +127,9 @@ fn aliases(model: &Model, mut taken: Namespace) -> Arena<ModuleId, String> {
         let own = module.alias.rsplit('/').next().unwrap_or_default();
         let alias = match module.opened_by {
             _ if module.path == "util/integer" => "integer".into(),
-            _ if is_opened(model, id) && (own.contains('$') || own == "seq") => taken.fresh(&module.path["util/".len()..]),
+            _ if is_opened(model, id) && (own.contains('$') || own == "seq") => {
+                taken.fresh(&module.path["util/".len()..])
+            }
             _ if is_opened(model, id) => taken.fresh(own),
             Some(opener) if opener < id => format!("{}/{own}", aliases[opener]),
             _ => String::new(),

@@ -22,11 +22,14 @@ impl Printer<'_> {
         };
         let mut paragraphs = opened.map(open).collect_vec();
         let sigs = model.sigs.ids().filter(|sig| self.names.relations.contains_key(&Relation::Sig(*sig))).collect_vec();
-        let (children, fields) = (model.child_lists(), model.fields.ids().into_group_map_by(|id| model.fields[*id].owner.map(|it| it.sig)));
+        let (children, fields) =
+            (model.child_lists(), model.fields.ids().into_group_map_by(|id| model.fields[*id].owner.map(|it| it.sig)));
         let fields = |sig: SigId| fields.get(&Some(sig)).map_or(&[][..], Vec::as_slice);
         let is_alike = |a: &SigId, b: &SigId| {
             let (first, second) = (&model.sigs[*a], &model.sigs[*b]);
-            [a, b].iter().all(|id| fields(**id).is_empty() && children[**id].is_empty() && model.sigs[**id].fact.is_none())
+            [a, b]
+                .iter()
+                .all(|id| fields(**id).is_empty() && children[**id].is_empty() && model.sigs[**id].fact.is_none())
                 && (second.name.comment.is_none() || second.name.comment == first.name.comment)
                 && (&first.kind, first.multiplicity, first.is_var, first.is_abstract)
                     == (&second.kind, second.multiplicity, second.is_var, second.is_abstract)
@@ -36,7 +39,9 @@ impl Printer<'_> {
             let names = |sigs: &[SigId]| sigs.iter().map(|sig| text(self.relation(Relation::Sig(*sig)))).collect_vec();
             let paragraph = match sig.kind {
                 SigKind::Extends(parent) if model.sigs[parent].is_enum => continue,
-                _ if sig.is_enum => list("enum ", names(group), " ").append(list("{ ", names(&children[group[0]]), " }")),
+                _ if sig.is_enum => {
+                    list("enum ", names(group), " ").append(list("{ ", names(&children[group[0]]), " }"))
+                }
                 _ => self.signature(group[0], names(group), fields(group[0])),
             };
             paragraphs.push(commented(sig.name.comment.as_deref(), paragraph));
@@ -76,7 +81,9 @@ impl Printer<'_> {
             }
             (_, Term::Call(id, arguments)) if arguments.is_empty() => self.names.functions.get(id).cloned(),
             (_, Term::Quantified(Quantifier::Some, decls, body)) => {
-                let is_it = |id: &&FunctionId| model.functions[**id].body == *body && model.functions[**id].parameters == *decls;
+                let is_it = |id: &&FunctionId| {
+                    model.functions[**id].body == *body && model.functions[**id].parameters == *decls
+                };
                 self.functions.iter().find(is_it).map(|id| self.names.functions[id].clone())
             }
             _ => None,
@@ -94,7 +101,13 @@ impl Printer<'_> {
         let (model, scopes) = (self.model, &command.scopes);
         let mut entries = Vec::new();
         // An `exactly` parameter has no say once its module is written into this one.
-        let is_ordered = |sig| model.modules.ids().any(|id| is_standard(model, id) && model.modules[id].path == "util/ordering" && model.modules[id].arguments == [sig]);
+        let is_ordered = |sig| {
+            model.modules.ids().any(|id| {
+                is_standard(model, id)
+                    && model.modules[id].path == "util/ordering"
+                    && model.modules[id].arguments == [sig]
+            })
+        };
         let exact = model.sigs.ids().filter(|sig| model.sigs[*sig].is_exact && !is_ordered(*sig)).collect_vec();
         for scope in scopes.sigs.iter().filter(|scope| !exact.contains(&scope.sig)) {
             let exactly = if scope.is_exact { "exactly " } else { "" };
@@ -137,7 +150,11 @@ impl Printer<'_> {
         let parents = match &sig.kind {
             SigKind::Extends(parent) => format!(" extends {}", self.sig(*parent)),
             SigKind::Subset { parents, is_equal } => {
-                format!(" {} {}", if *is_equal { "=" } else { "in" }, parents.iter().map(|it| self.sig(*it)).join(" + "))
+                format!(
+                    " {} {}",
+                    if *is_equal { "=" } else { "in" },
+                    parents.iter().map(|it| self.sig(*it)).join(" + ")
+                )
             }
             SigKind::TopLevel | SigKind::Builtin => String::new(),
         };
@@ -156,7 +173,11 @@ impl Printer<'_> {
             text(" ").append(self.block(fact.body))
         });
         self.inside = None;
-        text(words.into_iter().flatten().join(" ")).append(list("", names, "")).append(parents + " ").append(body).append(fact)
+        text(words.into_iter().flatten().join(" "))
+            .append(list("", names, ""))
+            .append(parents + " ")
+            .append(body)
+            .append(fact)
     }
 
     /// One field, or several that are `disj`.
@@ -164,7 +185,9 @@ impl Printer<'_> {
         let field = &self.model.fields[group[0]];
         self.inside = field.owner.map(|owner| (owner.sig, owner.this));
         let names = group.iter().map(|id| self.relation(Relation::Field(*id))).join(", ");
-        let head = [field.is_var.then_some("var "), (group.len() > 1).then_some("disj ")].into_iter().flatten().join("") + &names;
+        let head =
+            [field.is_var.then_some("var "), (group.len() > 1).then_some("disj ")].into_iter().flatten().join("")
+                + &names;
         match &field.value {
             FieldValue::Defined(value) => text(head + " = ").append(self.term(*value)),
             FieldValue::Within(bound) => {
@@ -176,7 +199,8 @@ impl Printer<'_> {
     fn function(&mut self, id: FunctionId) -> Doc {
         let function = &self.model.functions[id];
         self.scoped(|this| {
-            let mut head = text(if function.result.is_some() { "fun " } else { "pred " }).append(this.names.functions[&id].clone());
+            let mut head = text(if function.result.is_some() { "fun " } else { "pred " })
+                .append(this.names.functions[&id].clone());
             if !function.parameters.is_empty() {
                 head = head.append(list("[", this.decls(&function.parameters), "]"));
             }

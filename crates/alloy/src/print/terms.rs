@@ -52,7 +52,9 @@ impl Printer<'_> {
     pub fn bound(&mut self, bound: &Bound) -> Doc {
         match bound {
             Bound::Of(Multiplicity::Set, term) if self.model.arity(*term) > 1 => self.at(Level::Union, *term),
-            Bound::Of(multiplicity, term) => text(keyword(*multiplicity)).append(" ").append(self.at(Level::Union, *term)),
+            Bound::Of(multiplicity, term) => {
+                text(keyword(*multiplicity)).append(" ").append(self.at(Level::Union, *term))
+            }
             Bound::Seq(element) => text("seq ").append(self.factor(element, Level::Arrow)),
             Bound::Arrow(..) => self.factor(bound, Level::Arrow),
         }
@@ -115,11 +117,15 @@ impl Printer<'_> {
         match &model.terms[id] {
             Term::Sig(sig) => (Level::Atom, self.global(self.sig(*sig))),
             Term::Field(field) => self.field(*field, true),
-            Term::Var(var) => atom(self.locals.iter().rfind(|(local, _)| local == var).map_or("this", |(_, name)| name)),
+            Term::Var(var) => {
+                atom(self.locals.iter().rfind(|(local, _)| local == var).map_or("this", |(_, name)| name))
+            }
             Term::Empty(1) => atom("none"),
             Term::Empty(arity) => (Level::Arrow, text(vec!["none"; *arity as usize].join(" -> "))),
             Term::Iden => atom("iden"),
-            Term::Str(value) => atom(&format!("\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))),
+            Term::Str(value) => {
+                atom(&format!("\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")))
+            }
             Term::IntNext => atom("integer/next"),
             Term::IntMin => atom("fun/min"),
             Term::IntMax => atom("fun/max"),
@@ -134,7 +140,9 @@ impl Printer<'_> {
                 };
                 (Level::Closure, text(symbol).append(self.at(Level::Atom, *operand)))
             }
-            Term::Prime(operand) | Term::History(operand) => (Level::Closure, self.at(Level::Atom, *operand).append("'")),
+            Term::Prime(operand) | Term::History(operand) => {
+                (Level::Closure, self.at(Level::Atom, *operand).append("'"))
+            }
             Term::Binary(op, left, right) => self.binary(id, *op, *left, *right),
             Term::Count(operand) => (Level::Count, text("#").append(self.at(Level::Apply, *operand))),
             Term::SumOf(operand) => self.call("int".into(), &[*operand]),
@@ -149,7 +157,10 @@ impl Printer<'_> {
             Term::Implies(premise, conclusion) => (Level::Implies, self.implication(*premise, *conclusion).group()),
             Term::If(condition, then, otherwise) => {
                 let otherwise = text("else ").append(self.body(Level::Implies, *otherwise));
-                (Level::Implies, self.implication(*condition, *then).group().append(Doc::line()).append(otherwise).group())
+                (
+                    Level::Implies,
+                    self.implication(*condition, *then).group().append(Doc::line()).append(otherwise).group(),
+                )
             }
             Term::Iff(left, right) => self.infix(Level::Iff, "iff", *left, *right),
             Term::Compare(op, left, right) => self.infix(Level::Compare, comparison(*op), *left, *right),
@@ -272,7 +283,15 @@ impl Printer<'_> {
         self.scoped(|this| {
             let head = text(format!("{word} ")).append(list("", this.decls(decls), ""));
             let printed = this.body(Level::Binder, body);
-            (Level::Binder, head.append(if this.is_block(body) { text(" ").append(printed) } else { text(" |").append(indented(printed)) }).group())
+            (
+                Level::Binder,
+                head.append(if this.is_block(body) {
+                    text(" ").append(printed)
+                } else {
+                    text(" |").append(indented(printed))
+                })
+                .group(),
+            )
         })
     }
 
@@ -320,7 +339,9 @@ impl Printer<'_> {
     }
 
     fn factor(&mut self, bound: &Bound, level: Level) -> Doc {
-        let side = |multiplicity| if multiplicity == Multiplicity::Set { String::new() } else { format!("{} ", keyword(multiplicity)) };
+        let side = |multiplicity| {
+            if multiplicity == Multiplicity::Set { String::new() } else { format!("{} ", keyword(multiplicity)) }
+        };
         match bound {
             Bound::Of(_, term) => self.at(level, *term),
             Bound::Seq(_) => enclosed(level, (Level::Compare, self.bound(bound))),

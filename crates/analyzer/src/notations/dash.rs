@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use alnico_dash::{Method, Reply, System};
+use alnico_ir::port::{Document, Ported};
 use alnico_ir::{Command, CommandKind, Env, Model, Retelling, Type};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 use rustc_hash::FxHashMap;
@@ -16,8 +17,8 @@ struct Dash(Vec<Arc<DashCommand>>);
 struct DashCommand {
     system: Arc<System>,
     command: Command,
-    /// Whether it stands in for the commands that the model lacks.
-    is_default: bool,
+    /// If it stands in for the commands that the model lacks, the system with all its facts.
+    whole: Option<Arc<System>>,
 }
 
 pub(super) fn load(
@@ -35,12 +36,16 @@ pub(super) fn load(
     let design =
         alnico_dash::load(paths, alnico_dash::Options { method, is_indexed: false }, loader, sources, diagnostics)?;
     let own = |(system, command): (&Arc<System>, &Command)| {
-        Arc::new(DashCommand { system: Arc::clone(system), command: command.clone(), is_default: false })
+        Arc::new(DashCommand { system: Arc::clone(system), command: command.clone(), whole: None })
     };
     let mut commands: Vec<_> = design.commands().map(own).collect();
     if commands.is_empty() {
         let system = Arc::new(design.systems[0].without_commands());
-        commands.push(Arc::new(DashCommand { command: system.checked.commands[0].clone(), system, is_default: true }));
+        commands.push(Arc::new(DashCommand {
+            command: system.checked.commands[0].clone(),
+            system,
+            whole: Some(Arc::clone(&design.systems[0])),
+        }));
     }
     Some(Box::new(Dash(commands)))
 }
@@ -53,7 +58,7 @@ impl Frontend for Dash {
     fn resize(&mut self, resize: Resize) {
         let mut resized = FxHashMap::default();
         for lowered in &mut self.0 {
-            let DashCommand { system, command, is_default } = &**lowered;
+            let DashCommand { system, command, whole } = &**lowered;
             let (mut command, snapshots) = (command.clone(), system.snapshot_sig());
             resize.command(system.model(), &mut command, snapshots);
             let system = resized.entry(system.method as usize).or_insert_with(|| {
@@ -61,8 +66,14 @@ impl Frontend for Dash {
                 copy.checked.commands.iter_mut().for_each(|it| resize.command(system.model(), it, snapshots));
                 Arc::new(copy)
             });
-            *lowered = Arc::new(DashCommand { system: Arc::clone(system), command, is_default: *is_default });
+            *lowered = Arc::new(DashCommand { system: Arc::clone(system), command, whole: whole.clone() });
         }
+    }
+
+    fn document(&self) -> Ported<Document> {
+        let first = &self.0[0];
+        let commands = self.0.iter().filter(|it| it.whole.is_none()).map(|it| (it.system.method, &it.command));
+        first.whole.as_ref().unwrap_or(&first.system).document(commands)
     }
 
     fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {
@@ -97,7 +108,7 @@ impl Lowered for DashCommand {
     }
 
     fn survey(&self, problem: &Arc<Problem>, options: &Options, control: &Control) -> Vec<Discovery> {
-        if !self.is_default {
+        if self.whole.is_none() {
             return Vec::new();
         }
         let mut oracle = |model: &Model, command: &Command| {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use alnico_dynalloy::program::Subject;
 use alnico_dynalloy::{Loaded, Reading};
+use alnico_ir::port::{Document, Ported};
 use alnico_ir::{Command, FieldId, Model, Note, Question, Retelling, Type};
 use alnico_syntax::{Diagnostic, Loader, Sources};
 
@@ -57,6 +58,10 @@ impl Frontend for DynAlloy {
                 }
             }
         }
+    }
+
+    fn document(&self) -> Ported<Document> {
+        Ok(self.0.document())
     }
 
     fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use alnico_alloy::Checked;
+use alnico_ir::port::{Document, Ported};
 use alnico_ir::{Command, Model, TermId, Type, VarId, Variable};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 
@@ -48,6 +49,10 @@ impl Frontend for Electrum {
     fn resize(&mut self, resize: Resize) {
         let checked = Arc::make_mut(&mut self.0);
         checked.commands.iter_mut().for_each(|command| resize.command(&checked.model, command, None));
+    }
+
+    fn document(&self) -> Ported<Document> {
+        Ok(Document { model: self.0.model.clone(), commands: self.0.commands.iter().cloned().map(Ok).collect() })
     }
 
     fn lower(&self, index: usize, _unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {

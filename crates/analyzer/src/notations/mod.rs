@@ -7,6 +7,7 @@ mod electrum;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use alnico_ir::port::{Document, Ported};
 use alnico_ir::{Command, FieldId, Model, Note, Question, Retelling, TermId, Type, VarId};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 
@@ -68,6 +69,9 @@ impl Notation {
 /// A model that has been read and checked.
 pub(crate) trait Frontend: Send + Sync {
     fn headings(&self) -> Vec<Heading>;
+
+    /// The model with all its commands, for a port.
+    fn document(&self) -> Ported<Document>;
 
     fn resize(&mut self, resize: Resize);
 

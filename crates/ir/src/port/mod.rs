@@ -50,7 +50,9 @@ impl Document {
             let mut function = model.functions[id].clone();
             let module = function.name.module;
             let bounds = function.parameters.iter_mut().map(|decl| &mut decl.bound);
-            for bound in bounds.chain(function.result.iter_mut().map(|result| &mut result.0)).filter(|_| with_signatures) {
+            for bound in
+                bounds.chain(function.result.iter_mut().map(|result| &mut result.0)).filter(|_| with_signatures)
+            {
                 *bound = bound.map_terms(&mut |term| with(model, term, module));
             }
             function.body = with(model, function.body, module);
@@ -111,7 +113,10 @@ impl Speller {
         let (term, iden) = (model.terms[id].clone(), model.generate(Term::Iden));
         // Further atoms make no difference where the other operand cannot have them.
         let is_harmless = |model: &Model, child: TermId| match (&term, &model.terms[child]) {
-            (Term::Binary(BinaryOp::Join | BinaryOp::Intersection | BinaryOp::Domain | BinaryOp::Range, a, b), other) => {
+            (
+                Term::Binary(BinaryOp::Join | BinaryOp::Intersection | BinaryOp::Domain | BinaryOp::Range, a, b),
+                other,
+            ) => {
                 let is_all = |term: &Term| matches!(term, Term::Sig(SigId::UNIV) | Term::Iden);
                 is_all(other) && !(is_all(&model.terms[*a]) && is_all(&model.terms[*b]))
             }
@@ -127,7 +132,8 @@ impl Speller {
                 self.spell(model, union)
             }
             _ => {
-                let spell = |child| if !self.has_var && is_harmless(model, child) { child } else { self.spell(model, child) };
+                let spell =
+                    |child| if !self.has_var && is_harmless(model, child) { child } else { self.spell(model, child) };
                 let changed = with_stack(|| term.map_children(spell));
                 model.terms.add(changed, model.terms.span(id))
             }
@@ -150,13 +156,24 @@ impl Model {
     pub fn add_constants(&mut self, parent: &str, names: impl IntoIterator<Item = String>) -> (SigId, Vec<SigId>) {
         let parent = self.add_sig(parent, SigKind::TopLevel, Multiplicity::Set);
         self.sigs[parent].is_abstract = true;
-        (parent, names.into_iter().map(|name| self.add_sig(&name, SigKind::Extends(parent), Multiplicity::One)).collect())
+        (
+            parent,
+            names.into_iter().map(|name| self.add_sig(&name, SigKind::Extends(parent), Multiplicity::One)).collect(),
+        )
     }
 
     /// A field without an owner.
     pub fn add_variable(&mut self, name: Name, ty: Type, bound: Bound, is_var: bool) -> FieldId {
         let (value, disjoint_from) = (FieldValue::Within(bound), Vec::new());
-        self.fields.push(Field { name, owner: None, value, ty, is_var, is_disjoint_across_owners: false, disjoint_from })
+        self.fields.push(Field {
+            name,
+            owner: None,
+            value,
+            ty,
+            is_var,
+            is_disjoint_across_owners: false,
+            disjoint_from,
+        })
     }
 
     /// Gives a field without an owner one more column, in front.
@@ -249,7 +266,7 @@ impl Command {
     pub fn keep_default_scopes(&mut self) {
         let scopes = &mut self.scopes;
         if scopes.overall.is_none() && !scopes.sigs.is_empty() {
-            scopes.overall = Some(3);
+            scopes.overall = Some(crate::Scopes::DEFAULT_OVERALL);
             scopes.max_seq = scopes.max_seq.or((scopes.bitwidth.unwrap_or(4) >= 4).then_some(4));
         }
     }

@@ -29,7 +29,11 @@ impl<'m> Rules<'m> {
     }
 
     /// The instant at which each variable is `read`, given how many states ahead that is, up to `lookahead`.
-    pub fn instant(&mut self, lookahead: u32, mut read: impl FnMut(&mut Model, FieldId, u32) -> Option<TermId>) -> Passed {
+    pub fn instant(
+        &mut self,
+        lookahead: u32,
+        mut read: impl FnMut(&mut Model, FieldId, u32) -> Option<TermId>,
+    ) -> Passed {
         let model = &mut *self.pass.model;
         let variables = model.variables().filter(|id| model.fields[*id].is_var).collect_vec();
         let places = variables.into_iter().cartesian_product(0..=lookahead);
@@ -46,12 +50,17 @@ impl<'m> Rules<'m> {
     pub fn rule(&mut self, action: &Action) -> Ported<Rule> {
         let at = self.instant(1, |model, id, ahead| {
             let now = model.generate(Term::Field(id));
-            Some(if ahead == 1 && action.changes.contains(&Relation::Field(id)) { model.generate(Term::Prime(now)) } else { now })
+            Some(if ahead == 1 && action.changes.contains(&Relation::Field(id)) {
+                model.generate(Term::Prime(now))
+            } else {
+                now
+            })
         });
         let (mut guards, mut effects) = (Vec::new(), Vec::new());
         for part in self.parts(action) {
             let footprint = self.pass.footprints.of(self.pass.model, part);
-            let is_guard = footprint.lookahead == 0 && declared(&action.parameters).all(|var| !footprint.free.contains(&var));
+            let is_guard =
+                footprint.lookahead == 0 && declared(&action.parameters).all(|var| !footprint.free.contains(&var));
             if is_guard { &mut guards } else { &mut effects }.push(self.pass.term(part, at)?);
         }
         let (parameters, effect) = (self.pass.decls(&action.parameters, at)?, self.pass.model.conjoin(effects));

@@ -18,7 +18,8 @@ impl Document {
     pub fn separate_variables(&mut self) -> FxHashMap<SigId, FieldId> {
         let model = &mut self.model;
         let mut declarations = Declarations { model, footprints: Footprints::default(), always: Vec::new() };
-        let bounds: Vec<_> = declarations.model.fields.ids().filter_map(|id| Some((id, declarations.field(id)?))).collect();
+        let bounds: Vec<_> =
+            declarations.model.fields.ids().filter_map(|id| Some((id, declarations.field(id)?))).collect();
         declarations.model.sigs.ids().for_each(|sig| declarations.sig(sig));
         let always = declarations.always;
         if !always.is_empty() {
@@ -29,7 +30,9 @@ impl Document {
 
         let varying: Vec<SigId> = model.sigs.ids().filter(|sig| model.sigs[*sig].is_var).collect();
         let mut variables = FxHashMap::default();
-        for &sig in varying.iter().filter(|sig| !matches!(model.sigs[**sig].kind, SigKind::Extends(_))).collect::<Vec<_>>() {
+        for &sig in
+            varying.iter().filter(|sig| !matches!(model.sigs[**sig].kind, SigKind::Extends(_))).collect::<Vec<_>>()
+        {
             let (name, ty) = (model.sigs[sig].name.clone(), model.type_of(Relation::Sig(sig)));
             let nothing = model.generate(Term::Empty(1));
             variables.insert(sig, model.add_variable(name, ty, Bound::Of(Multiplicity::Set, nothing), true));
@@ -73,9 +76,14 @@ impl Document {
             {
                 let whole = model.generate(Term::Field(id));
                 let conforms = model.generate(Term::Conforms(whole, bound));
-                let body = if model.fields[id].is_var { model.generate(Term::Temporal(TemporalOp::Always, conforms)) } else { conforms };
+                let body = if model.fields[id].is_var {
+                    model.generate(Term::Temporal(TemporalOp::Always, conforms))
+                } else {
+                    conforms
+                };
                 model.add_fact("", body);
-                model.fields[id].value = FieldValue::Within(Bound::Of(Multiplicity::Set, model.extent_of(&model.fields[id].ty.clone())));
+                model.fields[id].value =
+                    FieldValue::Within(Bound::Of(Multiplicity::Set, model.extent_of(&model.fields[id].ty.clone())));
             }
         }
         let holder = model.add_sig(name, SigKind::TopLevel, Multiplicity::One);
@@ -94,23 +102,29 @@ impl Document {
 impl Model {
     /// The model's own fields without an owner.
     pub fn variables(&self) -> impl Iterator<Item = FieldId> {
-        self.fields.iter().filter(|(id, field)| {
-            field.owner.is_none() && !self.is_library(&field.name) && !self.is_retired(Relation::Field(*id))
-        }).map(|(id, _)| id)
+        self.fields
+            .iter()
+            .filter(|(id, field)| {
+                field.owner.is_none() && !self.is_library(&field.name) && !self.is_retired(Relation::Field(*id))
+            })
+            .map(|(id, _)| id)
     }
 
     /// The signature and those that it extends.
     pub fn ancestors(&self, sig: SigId) -> impl Iterator<Item = SigId> {
-        let parent = |sig: &SigId| if let SigKind::Extends(parent) = self.sigs[*sig].kind { Some(parent) } else { None };
+        let parent =
+            |sig: &SigId| if let SigKind::Extends(parent) = self.sigs[*sig].kind { Some(parent) } else { None };
         std::iter::successors(Some(sig), parent)
     }
 
     /// `bound` is for the whole relation if the field is `var`, and for each owner if not.
     fn loosen(&mut self, id: FieldId, bound: Bound) {
         let Some(owner) = self.fields[id].owner else { return };
-        let is_shared = self.fields.iter().any(|(other, field)| other != id && field.name.text == self.fields[id].name.text);
+        let is_shared =
+            self.fields.iter().any(|(other, field)| other != id && field.name.text == self.fields[id].name.text);
         let (owner, field) = (&self.sigs[owner.sig].name.text, &mut self.fields[id]);
-        (field.value, field.is_disjoint_across_owners, field.disjoint_from) = (FieldValue::Within(bound), false, Vec::new());
+        (field.value, field.is_disjoint_across_owners, field.disjoint_from) =
+            (FieldValue::Within(bound), false, Vec::new());
         if field.is_var {
             field.owner = None;
             field.name.text = if is_shared { format!("{owner}_{}", field.name.text) } else { field.name.text.clone() };
@@ -118,9 +132,12 @@ impl Model {
     }
 
     fn make_static(&mut self, varying: &[SigId]) {
-        let is_gone = |model: &Model, sig: &SigId| varying.contains(sig) && matches!(model.sigs[*sig].kind, SigKind::Subset { .. });
+        let is_gone = |model: &Model, sig: &SigId| {
+            varying.contains(sig) && matches!(model.sigs[*sig].kind, SigKind::Subset { .. })
+        };
         for id in self.sigs.ids() {
-            if matches!(&self.sigs[id].kind, SigKind::Subset { parents, .. } if parents.iter().any(|it| varying.contains(it))) {
+            if matches!(&self.sigs[id].kind, SigKind::Subset { parents, .. } if parents.iter().any(|it| varying.contains(it)))
+            {
                 let parents = self.type_of(Relation::Sig(id)).products.into_iter().flatten().collect();
                 self.sigs[id].kind = SigKind::Subset { parents, is_equal: false };
             }
@@ -164,7 +181,8 @@ impl Declarations<'_> {
             return None;
         }
         let model = &mut *self.model;
-        let [whole, owners, this] = [Term::Field(id), Term::Sig(owner.sig), Term::Var(owner.this)].map(|it| model.generate(it));
+        let [whole, owners, this] =
+            [Term::Field(id), Term::Sig(owner.sig), Term::Var(owner.this)].map(|it| model.generate(it));
         let own = model.binary(BinaryOp::Join, this, whole);
         let mut each = Vec::new();
         for other in field.disjoint_from {
@@ -177,7 +195,12 @@ impl Declarations<'_> {
             each.push(model.generate(Term::Disjoint(vec![own, theirs])));
         }
         let from_owners = |multiplicity, bound| {
-            Bound::Arrow(Box::new(Bound::Of(Multiplicity::Set, owners)), Multiplicity::Set, multiplicity, Box::new(bound))
+            Bound::Arrow(
+                Box::new(Bound::Of(Multiplicity::Set, owners)),
+                Multiplicity::Set,
+                multiplicity,
+                Box::new(bound),
+            )
         };
         let bound = match field.value {
             FieldValue::Within(bound) if field.is_var && !is_timed && is_plain(model, &bound) => match bound {
@@ -190,11 +213,15 @@ impl Declarations<'_> {
                     FieldValue::Defined(value) => model.equal(own, value),
                 });
                 let owned = model.binary(BinaryOp::Domain, owners, whole);
-                let is_wider = model.sigs[owner.sig].is_var || matches!(model.sigs[owner.sig].kind, SigKind::Subset { .. });
+                let is_wider =
+                    model.sigs[owner.sig].is_var || matches!(model.sigs[owner.sig].kind, SigKind::Subset { .. });
                 self.always.extend(is_wider.then(|| model.generate(Term::Compare(CompareOp::In, whole, owned))));
                 let skipped = usize::from(!field.is_var);
                 let products = field.ty.products.iter().map(|product| product[skipped..].to_vec()).collect();
-                Bound::Of(Multiplicity::Set, model.extent_of(&Type { arity: field.ty.arity - skipped as u32, products }))
+                Bound::Of(
+                    Multiplicity::Set,
+                    model.extent_of(&Type { arity: field.ty.arity - skipped as u32, products }),
+                )
             }
         };
         if !each.is_empty() {
@@ -212,7 +239,9 @@ impl Declarations<'_> {
         }
         let model = &mut *self.model;
         let (own, op, parents) = match sig.kind {
-            SigKind::Subset { parents, is_equal } => (id, if is_equal { CompareOp::Equal } else { CompareOp::In }, parents),
+            SigKind::Subset { parents, is_equal } => {
+                (id, if is_equal { CompareOp::Equal } else { CompareOp::In }, parents)
+            }
             SigKind::Extends(parent) if !sig.is_var => (id, CompareOp::In, vec![parent]),
             SigKind::Extends(_) => {
                 let count = match sig.multiplicity {
@@ -226,7 +255,8 @@ impl Declarations<'_> {
             }
             SigKind::Builtin | SigKind::TopLevel => return,
         };
-        let is_type = |parent: &SigId| !model.sigs[*parent].is_var && !matches!(model.sigs[*parent].kind, SigKind::Subset { .. });
+        let is_type =
+            |parent: &SigId| !model.sigs[*parent].is_var && !matches!(model.sigs[*parent].kind, SigKind::Subset { .. });
         let is_implied = op == CompareOp::In && parents.iter().all(is_type);
         if !is_implied && (sig.is_var || parents.iter().any(|parent| model.sigs[*parent].is_var)) {
             let parents = parents.into_iter().map(|parent| model.generate(Term::Sig(parent))).collect();

@@ -13,7 +13,9 @@ use rustc_hash::FxHashMap;
 pub use self::footprint::{Footprint, Footprints};
 pub use self::states::{StateAtoms, StateInstant};
 pub use self::values::{Lasso, Passed, PassedValues};
-use crate::{Bound, CommandError, Decl, Function, FunctionId, Model, Relation, Span, TemporalOp, Term, TermId, with_stack};
+use crate::{
+    Bound, CommandError, Decl, Function, FunctionId, Model, Relation, Span, TemporalOp, Term, TermId, with_stack,
+};
 
 pub type Retimed<T> = Result<T, CommandError>;
 
@@ -28,8 +30,12 @@ pub trait Timeline: Sized {
     fn in_next(pass: &mut Retimer<Self>, operand: TermId, at: Self::Instant) -> Retimed<TermId>;
 
     /// A call of a function that depends on time. The arguments are already static.
-    fn call(pass: &mut Retimer<Self>, function: FunctionId, arguments: Vec<TermId>, at: Self::Instant)
-    -> Retimed<TermId>;
+    fn call(
+        pass: &mut Retimer<Self>,
+        function: FunctionId,
+        arguments: Vec<TermId>,
+        at: Self::Instant,
+    ) -> Retimed<TermId>;
 
     /// A temporal operator other than `after`.
     fn temporal(pass: &mut Retimer<Self>, term: TermId, at: Self::Instant) -> Retimed<TermId>;

@@ -97,7 +97,8 @@ impl Timeline for PassedValues {
             let (decls, values): (Vec<_>, Vec<_>) = footprint.reads.iter().map(declare).unzip();
             (decls, pass.timeline.instant(footprint.reads.iter().copied().zip(values)))
         })?;
-        let read = |&(relation, ahead): &(Relation, u32)| Self::read(pass, relation, Passed { ahead: at.ahead + ahead, ..at });
+        let read =
+            |&(relation, ahead): &(Relation, u32)| Self::read(pass, relation, Passed { ahead: at.ahead + ahead, ..at });
         let values: Vec<TermId> = footprint.reads.iter().map(read).collect::<Retimed<_>>()?;
         Ok(pass.model.generate(Term::Call(copy, [values, arguments].concat())))
     }
@@ -114,11 +115,14 @@ impl Timeline for PassedValues {
             Term::TemporalBinary(TemporalBinaryOp::Until, left, goal) => (false, Some(left), goal),
             _ => return Err(pass.refuse(term, super::NO_PAST)),
         };
-        let join = |pass: &mut Retimer<Self>, is_all, parts| if is_all { pass.model.conjoin(parts) } else { pass.model.disjoin(parts) };
+        let join = |pass: &mut Retimer<Self>, is_all, parts| {
+            if is_all { pass.model.conjoin(parts) } else { pass.model.disjoin(parts) }
+        };
         let mut later = Vec::new();
         for state in (at.ahead..is_in_loop.len() as u32).chain(0..at.ahead).rev() {
             let there = |pass: &mut Retimer<Self>, formula, is_all| {
-                let (formula, counts) = (pass.term(formula, Passed { ahead: state, ..at })?, is_in_loop[state as usize]);
+                let (formula, counts) =
+                    (pass.term(formula, Passed { ahead: state, ..at })?, is_in_loop[state as usize]);
                 Retimed::Ok(match (state < at.ahead, is_all) {
                     (false, _) => formula,
                     (true, true) => pass.model.generate(Term::Implies(counts, formula)),

@@ -4,10 +4,7 @@
 //! meets the action. Solving one step from there either confirms the dead end or teaches one more guess. So both a dead
 //! end and its absence are certain, whatever the guesses are worth.
 
-use alnico_ir::{
-    BinaryOp, Command, Env, Name, Note, Paragraph, Quantifier, Relation, Span, Steps, Term, TermId, Time, Trace,
-    declared,
-};
+use alnico_ir::{BinaryOp, Command, Env, Note, Quantifier, Relation, Steps, Term, TermId, Time, Trace, declared};
 use itertools::Itertools;
 
 use super::guesses::{Guess, Guesser};
@@ -102,11 +99,12 @@ impl Survey<'_, '_> {
         let mut model = self.model.clone();
         let relations = model.relations().filter(|relation| !model.is_defined(*relation)).collect_vec();
         model.facts.clear();
-        let names = model.name_atoms(trace, state);
+        let atoms = state.sigs[alnico_ir::SigId::UNIV].atoms().iter();
+        let names = model.name_atoms(atoms.map(|atom| (*atom, &trace.universe[*atom])), Some);
         for relation in relations {
             let (term, value) = (model.relation_term(relation), model.literal(&state[relation], &names));
             let body = model.equal(term, value);
-            model.facts.push(Paragraph { name: Name::new("", Span::default()), body });
+            model.add_fact("", body);
         }
         let indices = declared(&edge.enabled.0)
             .filter_map(|var| Some((var, model.literal(copy.get(var)?, &names))))

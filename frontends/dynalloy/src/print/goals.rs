@@ -3,7 +3,8 @@
 use alnico_ir::port::Ported;
 use alnico_ir::retime::Footprints;
 use alnico_ir::{
-    Bound, CommandError, Decl, FieldId, Model, Multiplicity, Name, Quantifier, Span, TemporalOp, Term, TermId, VarId, declared,
+    Bound, CommandError, Decl, FieldId, Model, Multiplicity, Name, Quantifier, Span, TemporalOp, Term, TermId, VarId,
+    declared,
 };
 
 const MAX_UNFOLDINGS: u32 = 500;
@@ -49,7 +50,8 @@ impl<'m> Goals<'m> {
             (Term::Not(operand), _) => vec![(operand, !sign)],
             (Term::And(parts), true) | (Term::Or(parts), false) => parts.into_iter().map(|part| (part, sign)).collect(),
             (Term::Implies(premise, conclusion), false) => vec![(premise, true), (conclusion, false)],
-            (Term::Temporal(TemporalOp::Eventually, operand), true) | (Term::Temporal(TemporalOp::Always, operand), false) => {
+            (Term::Temporal(TemporalOp::Eventually, operand), true)
+            | (Term::Temporal(TemporalOp::Always, operand), false) => {
                 let own = self.milestones.len();
                 self.milestones.push(Milestone { condition: anything, parent });
                 self.milestones[own].condition = self.demand(operand, sign, Some(own))?;
@@ -70,7 +72,8 @@ impl<'m> Goals<'m> {
     pub fn freeze(&mut self, decls: &[Decl]) -> (Vec<(VarId, TermId)>, TermId) {
         let (mut values, mut parts) = (Vec::new(), Vec::new());
         for decl in decls {
-            let own: Vec<TermId> = declared(std::slice::from_ref(decl)).map(|var| self.frozen(var, &decl.bound)).collect();
+            let own: Vec<TermId> =
+                declared(std::slice::from_ref(decl)).map(|var| self.frozen(var, &decl.bound)).collect();
             parts.extend(own.iter().map(|value| self.model.generate(Term::Conforms(*value, decl.bound.clone()))));
             parts.extend((decl.disjoint && own.len() > 1).then(|| self.model.generate(Term::Disjoint(own.clone()))));
             values.extend(decl.vars.iter().copied().zip(own));
@@ -82,16 +85,19 @@ impl<'m> Goals<'m> {
 
     fn frozen(&mut self, var: VarId, bound: &Bound) -> TermId {
         let variable = self.model.vars[var].clone();
-        let multiplicity = if let Bound::Of(Multiplicity::One, _) = bound { Multiplicity::One } else { Multiplicity::Set };
+        let multiplicity =
+            if let Bound::Of(Multiplicity::One, _) = bound { Multiplicity::One } else { Multiplicity::Set };
         let bound = Bound::Of(multiplicity, self.model.extent_of(&variable.ty));
-        let field: FieldId = self.model.add_variable(Name::new(variable.name, Span::default()), variable.ty, bound, true);
+        let field: FieldId =
+            self.model.add_variable(Name::new(variable.name, Span::default()), variable.ty, bound, true);
         self.model.generate(Term::Field(field))
     }
 
     /// A formula without temporal operators that holds at some time exactly if `term` has the value `sign`.
     fn as_eventually(&mut self, term: TermId, sign: bool) -> Option<TermId> {
         match (self.model.terms[term].clone(), sign) {
-            (Term::Temporal(TemporalOp::Eventually, operand), true) | (Term::Temporal(TemporalOp::Always, operand), false) => {
+            (Term::Temporal(TemporalOp::Eventually, operand), true)
+            | (Term::Temporal(TemporalOp::Always, operand), false) => {
                 let signed = if sign { operand } else { self.model.negation(operand) };
                 (!self.is_temporal(operand)).then_some(signed)
             }

@@ -11,8 +11,22 @@ use itertools::Itertools;
 use self::plan::{Plans, Statement};
 
 const RESERVED: [&str; 16] = [
-    "act", "action", "program", "prog", "assertCorrectness", "pre", "post", "skip", "assume", "call", "if", "while", "do",
-    "repeat", "lurs", "lblpos",
+    "act",
+    "action",
+    "program",
+    "prog",
+    "assertCorrectness",
+    "pre",
+    "post",
+    "skip",
+    "assume",
+    "call",
+    "if",
+    "while",
+    "do",
+    "repeat",
+    "lurs",
+    "lblpos",
 ];
 
 struct Writer<'m> {
@@ -36,18 +50,21 @@ pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed
         let name = actions.fresh(&rule.name.text);
         let arguments = variables.iter().map(|id| text(writer.printer.relation(Relation::Field(*id)))).collect();
         writer.calls.push(text(&name).append(list("[", arguments, "]")));
-        let parts = [("pre ", rule.guard), ("post ", rule.effect)].map(|(word, part)| text(word).append(writer.printer.block(part)));
+        let parts = [("pre ", rule.guard), ("post ", rule.effect)]
+            .map(|(word, part)| text(word).append(writer.printer.block(part)));
         let paragraph = writer.head("act", &name, variables).append(braces(parts.into()));
         paragraphs.push(commented(rule.name.comment.as_deref(), paragraph));
     }
     let mut names = Vec::new();
     for program in &plans.programs {
-        let name = std::iter::repeat_with(|| programs.fresh(&program.name.text)).find(|name| actions.fresh(name) == *name);
+        let name =
+            std::iter::repeat_with(|| programs.fresh(&program.name.text)).find(|name| actions.fresh(name) == *name);
         let (name, statements) = (name.unwrap_or_default(), writer.sequence(&program.statements));
         let paragraph = match program.conditions {
             None => writer.head("program", &name, &program.variables).append(statements),
             Some([pre, post]) => {
-                let [pre, post] = [("pre ", pre), ("post ", post)].map(|(word, part)| text(word).append(writer.printer.block(part)));
+                let [pre, post] =
+                    [("pre ", pre), ("post ", post)].map(|(word, part)| text(word).append(writer.printer.block(part)));
                 let parts = vec![pre, text("program ").append(statements), post];
                 writer.head("assertCorrectness", &name, &program.variables).append(braces(parts))
             }
@@ -93,10 +110,14 @@ impl Writer<'_> {
                 let condition = text("if (").append(self.printer.term(*condition).nest(4)).append(") ");
                 condition.append(self.sequence(std::slice::from_ref(then)))
             }
-            Statement::Choice(actions) => match actions.iter().map(|action| self.calls[*action].clone()).exactly_one() {
-                Ok(only) => only,
-                Err(calls) => text("(").append(Doc::intersperse(calls, Doc::line().append("+ ")).nest(1)).append(")").group(),
-            },
+            Statement::Choice(actions) => {
+                match actions.iter().map(|action| self.calls[*action].clone()).exactly_one() {
+                    Ok(only) => only,
+                    Err(calls) => {
+                        text("(").append(Doc::intersperse(calls, Doc::line().append("+ ")).nest(1)).append(")").group()
+                    }
+                }
+            }
             Statement::Repeat(body) => text("repeat ").append(self.sequence(body)),
         }
     }

@@ -5,8 +5,8 @@
 
 use alnico_ir::port::{Document, Ported, Rule, Rules};
 use alnico_ir::{
-    Action, Behaviour, Bound, Command, CommandKind, FieldId, Model, Multiplicity, Name, Quantifier, Relation, SigId, SigKind,
-    Span, TemporalBinaryOp, TemporalOp, Term, TermId, Time,
+    Action, Behaviour, Bound, Command, CommandKind, FieldId, Model, Multiplicity, Name, Quantifier, Relation, SigId,
+    SigKind, Span, TemporalBinaryOp, TemporalOp, Term, TermId, Time,
 };
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -70,9 +70,15 @@ impl Plans {
         for slot in &mut document.commands {
             let planned = slot.as_ref().ok().and_then(|command| {
                 let Time::Lasso(steps) = command.time else { return None };
-                let program = known.entry((command.formula, command.kind == CommandKind::Run)).or_insert_with(|| planner.program(command));
+                let program = known
+                    .entry((command.formula, command.kind == CommandKind::Run))
+                    .or_insert_with(|| planner.program(command));
                 let states = steps.max.map_or_else(|| command.refuse("`lurs` needs a bound on the steps"), Ok);
-                Some(program.clone().and_then(|at| Ok((at, states? - u32::from(!planner.plans.programs[at].closes_loop)))))
+                Some(
+                    program
+                        .clone()
+                        .and_then(|at| Ok((at, states? - u32::from(!planner.plans.programs[at].closes_loop)))),
+                )
             });
             planner.plans.commands.push(planned.transpose().unwrap_or_else(|error| {
                 *slot = Err(error);
@@ -90,7 +96,8 @@ impl Plans {
 
 impl Program {
     fn terms(&self) -> Vec<TermId> {
-        let (mut terms, mut pending) = (self.conditions.into_iter().flatten().collect_vec(), self.statements.iter().collect_vec());
+        let (mut terms, mut pending) =
+            (self.conditions.into_iter().flatten().collect_vec(), self.statements.iter().collect_vec());
         while let Some(statement) = pending.pop() {
             match statement {
                 Statement::Assume(term) | Statement::Assign(_, term) => terms.push(*term),
@@ -111,12 +118,18 @@ impl Planner<'_> {
         let Demands { initial, invariant, mut milestones, actions } = self.demands(command)?;
         let conditions = milestones.iter().map(|milestone| milestone.condition);
         let forecasts = self.forecasts(conditions.chain([initial, invariant]).collect());
-        let now = self.rules.instant(forecasts.iter().map(|chain| chain.len() as u32).max().unwrap_or(0), |model, id, ahead| {
-            let chain = forecasts.iter().find(|chain| chain[0] == id).map_or(std::slice::from_ref(&id), Vec::as_slice);
-            Some(model.generate(Term::Field(*chain.get(ahead as usize)?)))
-        });
+        let now = self.rules.instant(
+            forecasts.iter().map(|chain| chain.len() as u32).max().unwrap_or(0),
+            |model, id, ahead| {
+                let chain =
+                    forecasts.iter().find(|chain| chain[0] == id).map_or(std::slice::from_ref(&id), Vec::as_slice);
+                Some(model.generate(Term::Field(*chain.get(ahead as usize)?)))
+            },
+        );
         let (initial, invariant) = (self.rules.pass.term(initial, now)?, self.rules.pass.term(invariant, now)?);
-        milestones.iter_mut().try_for_each(|it| self.rules.pass.term(it.condition, now).map(|term| it.condition = term))?;
+        milestones
+            .iter_mut()
+            .try_for_each(|it| self.rules.pass.term(it.condition, now).map(|term| it.condition = term))?;
         let rules = actions.iter().map(|action| self.rules.rule(action)).collect::<Ported<Vec<_>>>()?;
         let mut used = rules.into_iter().map(|rule| self.action(rule)).collect_vec();
         let mut step = vec![Statement::Choice(used.clone())];
@@ -125,12 +138,17 @@ impl Planner<'_> {
         }
         step.extend(self.assumption(invariant));
 
-        let closes_loop = !(forecasts.is_empty() && milestones.len() <= 1 && actions.iter().any(|it| self.rules.is_stutter(it)));
+        let closes_loop =
+            !(forecasts.is_empty() && milestones.len() <= 1 && actions.iter().any(|it| self.rules.is_stutter(it)));
         let mut start = vec![initial, invariant];
         let (mut statements, achieved) = match closes_loop {
-            false => (vec![Statement::Repeat(step)], self.model().conjoin(milestones.iter().map(|it| it.condition).collect())),
+            false => (
+                vec![Statement::Repeat(step)],
+                self.model().conjoin(milestones.iter().map(|it| it.condition).collect()),
+            ),
             true => {
-                let state = self.variables.iter().chain(forecasts.iter().flat_map(|chain| &chain[1..])).copied().collect_vec();
+                let state =
+                    self.variables.iter().chain(forecasts.iter().flat_map(|chain| &chain[1..])).copied().collect_vec();
                 self.lasso(&state, &milestones, step, &mut start)
             }
         };
@@ -138,18 +156,27 @@ impl Planner<'_> {
         let conditions = (command.kind == CommandKind::Check).then(|| {
             let safe = self.model().negation(achieved);
             let mut last = |model: &mut Model, term: &Term| {
-                let field = matches!(term, Term::Field(id) if model.fields[*id].is_var).then(|| model.generate(term.clone()))?;
+                let field = matches!(term, Term::Field(id) if model.fields[*id].is_var)
+                    .then(|| model.generate(term.clone()))?;
                 Some(model.generate(Term::Prime(field)))
             };
             [start, self.model().replace(safe, &mut last)]
         });
         if conditions.is_none() {
-            statements = self.assumption(start).into_iter().chain(statements).chain(self.assumption(achieved)).collect();
+            statements =
+                self.assumption(start).into_iter().chain(statements).chain(self.assumption(achieved)).collect();
         }
         let name = Name { comment: None, ..command.name.clone() };
         let mut program = Program { name, variables: Vec::new(), statements, conditions, closes_loop };
         let of_actions = used.iter().flat_map(|action| self.plans.actions[*action].1.clone()).collect_vec();
-        program.variables = self.read(program.terms()).into_iter().chain(of_actions).chain(self.variables.clone()).sorted().dedup().collect();
+        program.variables = self
+            .read(program.terms())
+            .into_iter()
+            .chain(of_actions)
+            .chain(self.variables.clone())
+            .sorted()
+            .dedup()
+            .collect();
         self.plans.programs.push(program);
         Ok(self.plans.programs.len() - 1)
     }
@@ -161,7 +188,10 @@ impl Planner<'_> {
         let mut behaviour = Behaviour::of(model, &roots);
         let (values, fits) = Goals::new(model).freeze(&behaviour.frozen);
         let Behaviour { initial, invariants, steps, others, .. } = &mut behaviour;
-        [initial, invariants, steps, others].into_iter().flatten().for_each(|term| *term = model.substitute(*term, &values));
+        [initial, invariants, steps, others]
+            .into_iter()
+            .flatten()
+            .for_each(|term| *term = model.substitute(*term, &values));
         let Some(mut machine) = behaviour.machine(model) else {
             return command.refuse("DynAlloy needs actions, and nothing in this command relates a state to the next");
         };
@@ -176,7 +206,10 @@ impl Planner<'_> {
         }
         let milestones = goals.milestones;
         let is_promise = |term: &TermId| {
-            matches!(model.terms[*term], Term::Temporal(TemporalOp::Eventually, _) | Term::TemporalBinary(TemporalBinaryOp::Until, ..))
+            matches!(
+                model.terms[*term],
+                Term::Temporal(TemporalOp::Eventually, _) | Term::TemporalBinary(TemporalBinaryOp::Until, ..)
+            )
         };
         let promise = model.reachable([command.formula]).into_iter().find(is_promise);
         if let Some(promise) = promise.filter(|_| command.kind == CommandKind::Check && milestones.is_empty()) {
@@ -191,18 +224,21 @@ impl Planner<'_> {
         let pass = &mut self.rules.pass;
         let reads = formulas.into_iter().flat_map(|formula| pass.footprints.of(pass.model, formula).reads.clone());
         let furthest = reads.filter(|(_, ahead)| *ahead > 0).into_grouping_map().max();
+        let variables = self.variables.clone();
         let chain = |id: FieldId| {
-            let further = (1..=*furthest.get(&Relation::Field(id))?).map(|ahead| self.twin(id, &"_next".repeat(ahead as usize)));
+            let further =
+                (1..=*furthest.get(&Relation::Field(id))?).map(|ahead| self.twin(id, &"_next".repeat(ahead as usize)));
             Some([id].into_iter().chain(further.collect_vec()).collect())
         };
-        self.variables.clone().into_iter().filter_map(chain).collect()
+        variables.into_iter().filter_map(chain).collect()
     }
 
     /// After a step: holds the nearest guess to account, and makes a new one.
     fn advance(&mut self, chain: &[FieldId], used: &mut Vec<usize>) -> Vec<Statement> {
         let terms = chain.iter().map(|id| self.model().generate(Term::Field(*id))).collect_vec();
         let mut statements = vec![Statement::Assume(self.model().equal(terms[0], terms[1]))];
-        statements.extend(chain[1..].iter().zip(&terms[2..]).map(|(guess, further)| Statement::Assign(*guess, *further)));
+        statements
+            .extend(chain[1..].iter().zip(&terms[2..]).map(|(guess, further)| Statement::Assign(*guess, *further)));
         let (model, furthest) = (self.model(), terms[terms.len() - 1]);
         let next = model.generate(Term::Prime(furthest));
         let name = Name::new(format!("guess_{}", model.fields[chain[chain.len() - 1]].name.text), Span::default());
@@ -212,20 +248,35 @@ impl Planner<'_> {
     }
 
     /// The statements, and what holds at their end if the milestones have been passed.
-    fn lasso(&mut self, state: &[FieldId], milestones: &[Milestone], step: Vec<Statement>, start: &mut Vec<TermId>) -> (Vec<Statement>, TermId) {
+    fn lasso(
+        &mut self,
+        state: &[FieldId],
+        milestones: &[Milestone],
+        step: Vec<Statement>,
+        start: &mut Vec<TermId>,
+    ) -> (Vec<Statement>, TermId) {
         let same = state.iter().map(|id| {
             let [now, head] = [*id, self.twin(*id, "_loop")].map(|id| self.model().generate(Term::Field(id)));
             self.model().equal(now, head)
         });
         let same = same.collect();
         let is_head = self.model().conjoin(same);
-        let yes = *self.yes.get_or_insert_with(|| self.rules.pass.model.add_sig("Yes", SigKind::TopLevel, Multiplicity::One));
+        let yes =
+            *self.yes.get_or_insert_with(|| self.rules.pass.model.add_sig("Yes", SigKind::TopLevel, Multiplicity::One));
         let (ty, yes) = (self.model().type_of(Relation::Sig(yes)), self.model().generate(Term::Sig(yes)));
         let (mut notes, mut is_set) = (Vec::new(), Vec::new());
         let looped = Milestone { condition: is_head, parent: None };
         for (at, Milestone { condition, parent }) in [&looped].into_iter().chain(milestones).enumerate() {
-            let (name, model) = (if at == 0 { "looped".into() } else { format!("seen{at}") }, &mut *self.rules.pass.model);
-            let declare = |name: &String| model.add_variable(Name::new(name, Span::default()), ty.clone(), Bound::Of(Multiplicity::Lone, yes), true);
+            let (name, model) =
+                (if at == 0 { "looped".into() } else { format!("seen{at}") }, &mut *self.rules.pass.model);
+            let declare = |name: &String| {
+                model.add_variable(
+                    Name::new(name, Span::default()),
+                    ty.clone(),
+                    Bound::Of(Multiplicity::Lone, yes),
+                    true,
+                )
+            };
             let flag = *self.added.entry(name).or_insert_with_key(declare);
             let value = model.generate(Term::Field(flag));
             // What happens in the loop happens again after everything else.
@@ -250,7 +301,8 @@ impl Planner<'_> {
     }
 
     fn action(&mut self, rule: Rule) -> usize {
-        let known = self.plans.actions.iter().position(|(other, _)| (other.guard, other.effect) == (rule.guard, rule.effect));
+        let known =
+            self.plans.actions.iter().position(|(other, _)| (other.guard, other.effect) == (rule.guard, rule.effect));
         known.unwrap_or_else(|| {
             let variables = self.read(vec![rule.guard, rule.effect]);
             self.plans.actions.push((rule, variables));
@@ -261,7 +313,11 @@ impl Planner<'_> {
     fn read(&mut self, terms: Vec<TermId>) -> Vec<FieldId> {
         let pass = &mut self.rules.pass;
         let reads = terms.into_iter().flat_map(|term| pass.footprints.of(pass.model, term).reads.clone());
-        reads.filter_map(|(relation, _)| if let Relation::Field(id) = relation { Some(id) } else { None }).sorted().dedup().collect()
+        reads
+            .filter_map(|(relation, _)| if let Relation::Field(id) = relation { Some(id) } else { None })
+            .sorted()
+            .dedup()
+            .collect()
     }
 
     fn assumption(&mut self, formula: TermId) -> Option<Statement> {
