@@ -38,6 +38,12 @@ pub struct Compare {
     /// Lengths to try, in states: `steps`, snapshots, or `lurs` plus one [default: each command's own].
     #[arg(long, value_name = "RANGE", value_parser = range)]
     steps: Option<Range>,
+    /// Also compare each model's ports to the other two notations.
+    #[arg(long)]
+    pub ports: bool,
+    /// Also compare the ports of each case's first model to the three state idioms of plain Alloy.
+    #[arg(long)]
+    pub idioms: bool,
     /// Only this command: a name, a glob such as 'Safe*', or an index from 0 [default: all].
     #[arg(short, long, value_name = "WHICH")]
     pub command: Vec<String>,

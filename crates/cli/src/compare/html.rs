@@ -60,7 +60,7 @@ fn charts(rows: &[Row], legend: &Legend) -> Result<String> {
     if scopes == 1 && lengths == 1 {
         return MEASURES.into_iter().map(|measure| legend.dots(rows, measure)).try_collect();
     }
-    let (axis, other) = if scopes >= lengths { ("scope", "steps") } else { ("steps", "scope") };
+    let axis = if scopes >= lengths { "scope" } else { "steps" };
     let place = |row: &Row| match axis {
         "scope" => (row.size.scope, row.size.steps),
         _ => (row.size.steps, row.size.scope),
@@ -71,8 +71,12 @@ fn charts(rows: &[Row], legend: &Legend) -> Result<String> {
             let along = property.iter().filter(|row| place(row).1 == fixed);
             let along = along.filter_map(|row| Some((place(row).0?, row))).collect_vec();
             let pair: String = MEASURES.into_iter().map(|it| legend.curves(&along, axis, it)).try_collect()?;
-            let (name, size) =
-                (text(&property[0].property), fixed.map(|it| format!(", {other} {it}")).unwrap_or_default());
+            let (name, size) = (
+                text(&property[0].property),
+                fixed
+                    .map(|it| if axis == "scope" { format!(", {it} steps") } else { format!(", scope {it}") })
+                    .unwrap_or_default(),
+            );
             figures += &format!("<figure>\n<figcaption>{name}{size}</figcaption>\n{pair}</figure>\n");
         }
     }

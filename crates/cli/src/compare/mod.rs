@@ -94,7 +94,7 @@ impl Study<'_> {
     /// Adds the rows of a case. `None` if it was interrupted.
     fn measure(&mut self, case: &Case, properties: &[String]) -> Option<()> {
         for size in self.arguments.points().into_iter().filter(|_| !properties.is_empty()) {
-            let versions = versions::originals(case, self.arguments, size);
+            let versions = versions::at_size(case, self.arguments, size, &mut self.report.omissions);
             for property in properties {
                 let mut row = Row { case: case.name.clone(), property: property.clone(), size, cells: Vec::new() };
                 for version in &versions {

@@ -43,7 +43,7 @@ pub struct Cell {
 }
 
 /// A model that could not be read, or something that a port could not say.
-#[derive(Clone, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(PartialEq, Eq, serde::Serialize)]
 pub struct Omission {
     pub case: String,
     pub version: String,

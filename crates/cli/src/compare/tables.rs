@@ -5,8 +5,8 @@ use comfy_table::{CellAlignment, Table, TableComponent};
 use itertools::Itertools;
 
 use super::results::{cells, versions};
-use super::{Cell, Report, Row};
-use crate::terminal::{BAD, Palette, STRONG};
+use super::{Cell, Omission, Report, Row};
+use crate::terminal::{BAD, FAINT, Palette, STRONG};
 
 pub const HEADER: [&str; 9] =
     ["property", "version", "verdict", "ms", "variables", "clauses", "lines", "tokens", "flags"];
@@ -58,7 +58,12 @@ pub fn conclusion(report: &Report, palette: Palette) -> String {
         let sides = sides.into_iter().map(side).sorted().join("; ");
         format!("{} {}: {}: {sides}\n", palette.paint(BAD, DISAGREE), row.case, row.title())
     });
-    format!("{}{}\n{}\n", disputes.format(""), report.summary(), report.method)
+    let omitted = report.omissions.iter().map(|omission| {
+        let Omission { case, version, reason, is_error } = omission;
+        let line = format!("left out of {case}, {version}: {}", reason.lines().next().unwrap_or_default());
+        palette.paint(if *is_error { BAD } else { FAINT }, line) + "\n"
+    });
+    format!("{}{}{}\n{}\n", omitted.format(""), disputes.format(""), report.summary(), report.method)
 }
 
 /// A line for each row and a column for each version, and then the sizes of the models.

@@ -1,12 +1,18 @@
 //! The versions of a case that are compared at one size.
 
-use alnico_analyzer::{Disk, Heading, LoadOptions, Rejected, Resize, Spec};
-use itertools::Itertools;
+use std::path::PathBuf;
+
+use alnico_analyzer::{Diagnostic, Disk, Heading, Idiom, LoadOptions, Notation, Rejected, Resize, Spec, Target};
+use itertools::{Itertools, iproduct};
 
 use super::cases::{Case, Model};
 use super::{Compare, Omission};
 use crate::input::picks;
 use crate::terminal;
+
+const NOTATIONS: [Notation; 3] = [Notation::Electrum, Notation::DynAlloy, Notation::Dash];
+const IDIOMS: [(Idiom, &str); 3] =
+    [(Idiom::State, "state"), (Idiom::Duplicate, "duplicate"), (Idiom::Parameter, "parameter")];
 
 /// A model, ready to solve.
 pub struct Version {
@@ -20,7 +26,7 @@ pub struct Version {
 /// Reads the case once to show its diagnostics, and drops the files that have errors or no wanted command.
 /// Returns the names of its properties, in the order of the files.
 pub fn survey(case: &mut Case, arguments: &Compare, omissions: &mut Vec<Omission>) -> Vec<String> {
-    let mut is_sound = |model: &Model, files: &[std::path::PathBuf]| match load(model, files, arguments) {
+    let mut is_sound = |model: &Model, files: &[PathBuf]| match load(model, files, arguments) {
         Ok(spec) => {
             terminal::show_diagnostics(spec.warnings().iter().filter(|_| !arguments.quiet), spec.sources());
             true
@@ -42,8 +48,38 @@ pub fn survey(case: &mut Case, arguments: &Compare, omissions: &mut Vec<Omission
     versions.into_iter().flat_map(|version| version.properties).map(|(name, _)| name).unique().collect()
 }
 
-/// The case's own models at this size.
-pub fn originals(case: &Case, arguments: &Compare, size: Resize) -> Vec<Version> {
+/// The case's own models at this size, and then the ports that are asked for.
+pub fn at_size(case: &Case, arguments: &Compare, size: Resize, omissions: &mut Vec<Omission>) -> Vec<Version> {
+    let mut versions = originals(case, arguments, size);
+    versions.retain(|version| !version.properties.is_empty());
+    let notations = iproduct!(&versions, NOTATIONS).filter(|(from, to)| arguments.ports && from.spec.notation() != *to);
+    let notations =
+        notations.map(|(from, to)| (from, Target::Notation(to), format!("{} → {}", from.label, to.title())));
+    let idioms = iproduct!(&versions, IDIOMS).filter(|(from, _)| arguments.idioms && from.label == versions[0].label);
+    let idioms =
+        idioms.map(|(from, (idiom, name))| (from, Target::Alloy(idiom), format!("{} → {name} idiom", from.label)));
+    let ports = notations.chain(idioms).filter_map(|(from, target, label)| {
+        let mut omit = |why: &Diagnostic| {
+            let (reason, is_error) = (why.summary(from.spec.sources()), why.message.starts_with("internal error"));
+            let omission = Omission { case: case.name.clone(), version: label.clone(), reason, is_error };
+            if !omissions.contains(&omission) {
+                omissions.push(omission);
+            }
+        };
+        let port = from.spec.port(target).map_err(|reasons| reasons.iter().for_each(&mut omit)).ok()?;
+        let is_wanted = |index| from.properties.iter().any(|&(_, wanted)| wanted == index);
+        port.refused.iter().filter(|(heading, _)| is_wanted(heading.index)).for_each(|(_, why)| omit(why));
+        let ported =
+            |(name, index): &(String, usize)| Some((name.clone(), port.origins.iter().position(|it| it == index)?));
+        let properties = from.properties.iter().filter_map(ported).collect();
+        Some(Version { label, file: from.file.clone(), spec: port.spec, properties })
+    });
+    let ports = ports.collect_vec();
+    versions.extend(ports);
+    versions
+}
+
+fn originals(case: &Case, arguments: &Compare, size: Resize) -> Vec<Version> {
     let mut versions = Vec::new();
     for model in &case.models {
         let mut names = Vec::new();
@@ -64,7 +100,7 @@ pub fn originals(case: &Case, arguments: &Compare, size: Resize) -> Vec<Version>
     versions
 }
 
-fn load(model: &Model, files: &[std::path::PathBuf], arguments: &Compare) -> Result<Spec, Rejected> {
+fn load(model: &Model, files: &[PathBuf], arguments: &Compare) -> Result<Spec, Rejected> {
     Spec::load(files, &Disk, &LoadOptions { notation: Some(model.notation), method: arguments.method.clone() })
 }
 

@@ -80,6 +80,25 @@ fn scopes_and_lengths_are_crossed() {
 }
 
 #[test]
+fn one_model_is_compared_with_its_ports_at_each_size() {
+    let live = "check Settles { eventually always Full' = Full } for 3 but 5 steps";
+    let desk = desk(&[("set.als", &format!("{ELECTRUM}{live}"))]);
+    let outcome = desk.run("compare set.als --ports --idioms -r 1 -t json -c Few --scope 3..4");
+    expect![[r#""#]].assert_eq(&cells(&outcome, "scope version verdict"));
+    let short = desk.run("compare set.als --ports --idioms -r 1 -t json -c Fills --steps 2");
+    assert_eq!(cells(&short, "verdict"), "unsat\n".repeat(6));
+
+    let outcome = desk.run("compare set.als --ports -r 1 --scope 2..3");
+    assert_eq!(
+        outcome.stdout.matches("left out of set, Electrum → DynAlloy: set.als:7:").count(),
+        1,
+        "{}",
+        outcome.stdout
+    );
+    assert_eq!(outcome.status, 0);
+}
+
+#[test]
 fn a_disagreement_is_flagged_in_every_format() {
     let desk = desk(&[("set.als", ELECTRUM), ("set.dals", &DYNALLOY.replace("< 4", "< 3"))]);
     let outcome = desk.run("compare . -o out");
