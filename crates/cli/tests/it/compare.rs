@@ -84,7 +84,20 @@ fn one_model_is_compared_with_its_ports_at_each_size() {
     let live = "check Settles { eventually always Full' = Full } for 3 but 5 steps";
     let desk = desk(&[("set.als", &format!("{ELECTRUM}{live}"))]);
     let outcome = desk.run("compare set.als --ports --idioms -r 1 -t json -c Few --scope 3..4");
-    expect![[r#""#]].assert_eq(&cells(&outcome, "scope version verdict"));
+    expect![[r#"
+        3 Electrum unsat
+        3 Electrum → DynAlloy unsat
+        3 Electrum → Dash+ unsat
+        3 Electrum → state idiom unsat
+        3 Electrum → duplicate idiom unsat
+        3 Electrum → parameter idiom unsat
+        4 Electrum sat
+        4 Electrum → DynAlloy sat
+        4 Electrum → Dash+ sat
+        4 Electrum → state idiom sat
+        4 Electrum → duplicate idiom sat
+        4 Electrum → parameter idiom sat
+    "#]].assert_eq(&cells(&outcome, "scope version verdict"));
     let short = desk.run("compare set.als --ports --idioms -r 1 -t json -c Fills --steps 2");
     assert_eq!(cells(&short, "verdict"), "unsat\n".repeat(6));
 
