@@ -48,6 +48,8 @@ pub struct Checker<'a> {
     pub(crate) work: u32,
     /// While a reading of a name is only tried, nothing is recorded for it.
     pub(crate) is_trial: bool,
+/// The penalties of the readings picked so far.
+pub(crate) penalty: u32,
 }
 
 /// Where an expression stands.
@@ -164,7 +166,7 @@ impl<'a> Checker<'a> {
         diagnostics: &'a mut Vec<Diagnostic>,
     ) -> Checker<'a> {
         let frame = Frame::new(ModuleId::ROOT, Place::Body);
-        Checker { model, diagnostics, environment, sources, frame, work: 0, is_trial: false }
+        Checker { model, diagnostics, environment, sources, frame, work: 0, is_trial: false, penalty: 0 }
     }
 
     pub(crate) fn error(&mut self, span: Span, message: impl Into<String>) {

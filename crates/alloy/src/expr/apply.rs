@@ -32,10 +32,9 @@ impl Checker<'_> {
     fn apply_reading(&mut self, argument: Rc<Node>, reading: &Rc<Node>, span: Span) -> Rc<Node> {
         match &reading.kind {
             Kind::Call(call) if call.arguments.len() < self.environment.signatures[call.function].parameters.len() => {
-                let own_penalty =
-                    call.arguments.iter().fold(reading.penalty, |left, earlier| left.saturating_sub(earlier.penalty));
+                
                 let arguments = [&call.arguments[..], &[argument]].concat();
-                self.call(Call { arguments, ..*call }, span, own_penalty)
+                self.call(Call { arguments, ..*call }, span, reading.own_penalty)
             }
             // The first thing that went wrong with a reading is the one to report.
             _ if reading.ty.is_error() => reading.clone(),

@@ -10,6 +10,19 @@ use crate::index::{label, qualified};
 /// How many readings a message lists.
 const MAX_LISTED: usize = 6;
 
+/// A reading, with the type and penalty that it has as far as it has been resolved.
+struct Candidate<'n> {
+    reading: &'n Node,
+    ty: Ty,
+    penalty: u32,
+}
+
+impl<'n> Candidate<'n> {
+    fn untried(reading: &'n Node) -> Candidate<'n> {
+        Candidate { reading, ty: reading.ty.clone(), penalty: reading.penalty }
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn choice(&self, name: Span, readings: Vec<Rc<Node>>, span: Span) -> Rc<Node> {
         if readings.iter().any(|reading| matches!(reading.kind, Kind::Error)) {
@@ -24,19 +37,18 @@ impl Checker<'_> {
 
     pub(super) fn resolve_choice(&mut self, node: &Node, name: Span, readings: &[Rc<Node>], relevant: &Ty) -> Typed {
         let mut best =
-            self.best_readings(readings.iter().map(|reading| (&**reading, reading.ty.clone())).collect(), relevant);
+            self.best_readings(readings.iter().map(|reading| Candidate::untried(reading)).collect(), relevant);
         if best.len() > 1 {
-            // Resolving each may narrow its type, or show that it is itself ambiguous.
+            // Resolving each may narrow its type, raise its penalty, or show that it is itself ambiguous.
             let tried: Vec<_> =
-                best.iter().map(|(reading, _)| (*reading, self.try_reading(reading, relevant))).collect();
+                best.iter().map(|candidate| self.try_reading(candidate.reading, relevant)).collect();
             let narrowed = self.best_readings(tried, relevant);
             best = if narrowed.is_empty() { best.into_iter().take(1).collect() } else { narrowed };
         }
         match &best[..] {
-            [(only, _)] => return self.resolve(only, relevant),
+            [only] => return self.resolve(only.reading, relevant),
             [] => self.report_no_reading(node, name, readings, relevant),
-            [(_, first), ..]
-                if best.iter().all(|(_, ty)| !ty.has_tuples() && !ty.is_formula && ty.arity() == first.arity()) =>
+            [Candidate { ty: first, .. }, ..] if best.iter().all(|Candidate { ty, .. }| !ty.has_tuples() && !ty.is_formula && ty.arity() == first.arity()) =>
             {
                 let message = format!("this is always empty, whichever `{}` is meant", self.sources.snippet(name));
                 self.warn(Diagnostic::warning(node.span, message));
@@ -45,7 +57,7 @@ impl Checker<'_> {
             _ => {
                 let error = Diagnostic::error(name, format!("`{}` is ambiguous here", self.sources.snippet(name)))
                     .with_help("qualify it with a module's alias or `this/`, or narrow a field as in `S <: f`");
-                let error = self.list_readings(error, best.iter().map(|(reading, _)| *reading));
+                let error = self.list_readings(error, best.iter().map(|candidate| candidate.reading));
                 self.report(error);
             }
         }
@@ -53,27 +65,24 @@ impl Checker<'_> {
     }
 
     /// Those that overlap `relevant`, or else those of a fitting arity; of these, those with the least penalty.
-    fn best_readings<'n>(&self, mut readings: Vec<(&'n Node, Ty)>, relevant: &Ty) -> Vec<(&'n Node, Ty)> {
-        let matches =
-            |ty: &Ty| ty.is_formula && relevant.is_formula || self.environment.hierarchy.overlap(ty, relevant);
-        match readings.iter().any(|(_, ty)| matches(ty)) {
-            true => readings.retain(|(_, ty)| matches(ty)),
-            false => readings.retain(|(_, ty)| ty.shares_arity(relevant)),
-        }
-        let least = readings.iter().map(|(reading, _)| reading.penalty).min();
-        readings.retain(|(reading, _)| Some(reading.penalty) == least);
-        readings
-    }
+fn best_readings<'n>(&self, mut candidates: Vec<Candidate<'n>>, relevant: &Ty) -> Vec<Candidate<'n>> {
+let matches = |Candidate { ty, .. }: &Candidate| ty.is_formula && relevant.is_formula || self.environment.hierarchy.overlap(ty, relevant);
+match candidates.iter().any(matches) {
+true => candidates.retain(matches),
+false => candidates.retain(|candidate| candidate.ty.shares_arity(relevant)),
+}
+candidates.into_iter().min_set_by_key(|candidate| candidate.penalty)
+}
 
-    fn try_reading(&mut self, reading: &Node, relevant: &Ty) -> Ty {
-        if !reading.is_open {
-            return reading.ty.clone();
-        }
-        let (was_trial, reported) = (std::mem::replace(&mut self.is_trial, true), self.diagnostics.len());
-        let ty = self.resolve(reading, relevant).ty;
-        self.is_trial = was_trial;
-        if self.work > MAX_WORK || self.diagnostics.drain(reported..).count() > 0 { Ty::default() } else { ty }
-    }
+fn try_reading<'n>(&mut self, reading: &'n Node, relevant: &Ty) -> Candidate<'n> {
+if !reading.is_open { return Candidate::untried(reading); }
+let (was_trial, reported) = (std::mem::replace(&mut self.is_trial, true), self.diagnostics.len());
+let outer_penalty = std::mem::take(&mut self.penalty);
+let ty = self.resolve(reading, relevant).ty;
+self.is_trial = was_trial;
+let has_failed = self.work > MAX_WORK || self.diagnostics.drain(reported..).count() > 0;
+Candidate { reading, ty: if has_failed { Ty::default() } else { ty }, penalty: std::mem::replace(&mut self.penalty, outer_penalty) }
+}
 
     fn report_no_reading(&mut self, node: &Node, name: Span, readings: &[Rc<Node>], relevant: &Ty) {
         let text = self.sources.snippet(name);

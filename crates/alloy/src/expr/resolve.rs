@@ -16,7 +16,8 @@ impl Checker<'_> {
         if self.is_trial && !self.spend(1, node.span) {
             return self.failure();
         }
-        let value = with_stack(|| self.resolve_kind(node, relevant));
+        self.penalty = self.penalty.saturating_add(node.own_penalty);
+let value = with_stack(|| self.resolve_kind(node, relevant));
         self.note_type(node.span, &value.ty);
         value
     }
@@ -50,7 +51,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn resolve_number(&mut self, node: &Node) -> TermId {
-        if self.environment.hierarchy.fits(&node.ty, &Ty::int()) {
+        if self.environment.hierarchy.overlap(&node.ty, &Ty::int()) {
             return self.resolve(node, &Ty::int()).term;
         }
         if self.require_valid(node) {

@@ -136,6 +136,12 @@ fn arguments_pick_among_functions() {
 }
 
 #[test]
+fn a_reading_pays_for_the_implicit_this_that_its_operand_needs() {
+    let text = "sig A { n: A } sig B { n: Int } fun k[b: B]: A { A } fun k: A -> B { A -> B } sig C extends B {} { some k.n }";
+    assert!(crate::load(&[("m.als", text)]).0.is_some());
+}
+
+#[test]
 fn macros_take_formulas_functions_and_multiplicities() {
     let declarations =
         "sig A { r: set A } pred edge[a, b: A] {} let apply[m, x] = m[x] let twice[f] = f and f let total = A -> one A";
