@@ -16,6 +16,12 @@ pub struct Control {
     deadline: Option<Instant>,
     states: Arc<AtomicU32>,
     turn: Option<Arc<Turn>>,
+    watch: Option<Arc<dyn Watch>>,
+}
+
+/// A further reason to stop. It is asked very often.
+pub trait Watch: std::fmt::Debug + Send + Sync {
+    fn check(&self) -> Result<(), Limit>;
 }
 
 impl Control {
@@ -33,7 +39,13 @@ impl Control {
             deadline: self.deadline.into_iter().chain(own_deadline).min(),
             states: Arc::clone(&self.states),
             turn: self.turn.clone(),
+            watch: self.watch.clone(),
         }
+    }
+
+    /// The same control, which also stops when `watch` says so.
+    pub fn watched_by(&self, watch: Arc<dyn Watch>) -> Control {
+        Control { watch: Some(watch), ..self.clone() }
     }
 
     pub fn cancel(&self) {
@@ -53,7 +65,7 @@ impl Control {
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Limit::Timeout)
         } else {
-            Ok(())
+            self.watch.as_ref().map_or(Ok(()), |watch| watch.check())
         }
     }
 

@@ -22,6 +22,8 @@ pub enum Limit {
     Timeout,
     #[error("cancelled")]
     Cancelled,
+    #[error("reached the memory limit of {megabytes} MB")]
+    Memory { megabytes: u64 },
     /// An external solver gave no answer; the message says why.
     #[error("{0}")]
     Solver(String),

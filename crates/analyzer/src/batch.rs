@@ -1,13 +1,13 @@
 //! Answers commands side by side, and reports on them in order.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
-use alnico_kernel::{Control, Move, Options};
+use alnico_kernel::{Control, Limit, Move, Options};
 
-use crate::{Answer, Fault, Finding, Heading, Instance, Remarks, STACK_BYTES, Solver, Spec, Verdict};
-use crate::{cores, notes, with_large_stack};
+use crate::{Answer, Fault, Finding, Heading, Instance, Remarks, Solver, Spec, Verdict};
+use crate::{cores, memory, notes, with_large_stack};
 
 /// How many instances a command may find before the ones ahead of it have been reported.
 const BACKLOG: usize = 1024;
@@ -52,6 +52,7 @@ pub struct Batch<'a> {
     commands: Vec<(usize, Control)>,
     /// How many commands have been reported in full.
     reported: AtomicUsize,
+    retrying: Mutex<()>,
 }
 
 impl Default for Settings {
@@ -64,7 +65,7 @@ impl<'a> Batch<'a> {
     /// Setting `cancelled`, from a signal handler for instance, ends every command as [`Verdict::Unknown`].
     pub fn new(spec: &'a Spec, indices: &[usize], settings: &'a Settings, cancelled: &Arc<AtomicBool>) -> Batch<'a> {
         let commands = indices.iter().map(|&index| (index, Control::from_flag(Arc::clone(cancelled)))).collect();
-        Batch { spec, settings, commands, reported: AtomicUsize::new(0) }
+        Batch { spec, settings, commands, reported: AtomicUsize::new(0), retrying: Mutex::new(()) }
     }
 
     /// The command that the next report waits for, and the trace length it is trying (0 while it translates).
@@ -89,7 +90,7 @@ impl<'a> Batch<'a> {
         };
 
         let (count, jobs) = (self.commands.len(), self.settings.options.jobs.max(1));
-        let builder = || rayon::ThreadPoolBuilder::new().num_threads(jobs.min(count)).stack_size(STACK_BYTES);
+        let builder = || rayon::ThreadPoolBuilder::new().num_threads(jobs.min(count)).stack_size(memory::stack_bytes());
         match (jobs > 1 && count > 1).then(|| builder().build().ok()).flatten() {
             Some(pool) => pool.in_place_scope_fifo(|scope| {
                 let start = |position: usize| {
@@ -111,18 +112,40 @@ impl<'a> Batch<'a> {
         outcome
     }
 
+    /// A command's solver and its first finding.
+    fn begin(
+        &self,
+        index: usize,
+        options: &Options,
+        control: &Control,
+    ) -> (Result<Solver, Fault>, Option<Result<Finding, Fault>>) {
+        let attempt = || {
+            let solver = control.check().map_err(Fault::from).and_then(|()| self.spec.solver(index, options));
+            let mut solver = solver.map(|solver| if self.settings.distinct { solver.distinct() } else { solver });
+            let first = solver.as_mut().ok().map(|solver| solver.find(Move::Next, control));
+            (solver, first)
+        };
+        let is_alone = self.commands.len() == 1 || self.settings.options.jobs <= 1;
+        match attempt() {
+            // Another command may have used the memory. Those that were stopped try again one at a time.
+            (solver, Some(Err(Fault::Stopped(Limit::Memory { .. })))) if !is_alone => {
+                drop(solver);
+                let _turn = self.retrying.lock();
+                attempt()
+            }
+            begun => begun,
+        }
+    }
+
     fn answer(&self, position: usize, jobs: usize, emit: &mut dyn FnMut(Event)) {
         let (index, root) = &self.commands[position];
         let options = Options { jobs, ..self.settings.options.clone() };
         let (started, control) = (Instant::now(), root.child(self.settings.timeout));
         let mut answer = Answer::pending(self.spec.commands()[*index].clone());
-        let mut solver = control.check().map_err(Fault::from).and_then(|()| self.spec.solver(*index, &options));
-        if self.settings.distinct {
-            solver = solver.map(Solver::distinct);
-        }
+        let (mut solver, mut first) = self.begin(*index, &options, &control);
         let searched = solver.as_mut().map_err(|fault| fault.clone()).and_then(|solver| {
             while answer.count < self.settings.repeat {
-                let finding = solver.find(Move::Next, &control)?;
+                let finding = first.take().unwrap_or_else(|| solver.find(Move::Next, &control))?;
                 answer.record(&finding, solver);
                 let Finding::Instance(instance) = finding else { break };
                 emit(Event::Found(instance));

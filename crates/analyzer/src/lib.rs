@@ -3,6 +3,19 @@
 //! A [`Spec`] is a model that has been read and type-checked. [`Spec::solver`] gives the instances of one command, one
 //! at a time, and a [`Batch`] answers many commands side by side. Every [`Instance`] has passed an evaluator that
 //! shares no code with the solver; its [`Listing`] has the names, values and steps to show.
+//!
+//! ```
+#![doc = include_str!("../examples/walk.rs")]
+//! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Read a file, or text in memory | [`Spec::open`], or [`Spec::load`] with [`Memory`] |
+//! | Set a time-out, or cancel | [`Solver::find`] with a [`Control`] |
+//! | Get verdicts with notes and cores | [`Batch`] |
+//! | Move between traces, and back | [`Explorer`] |
+//! | Evaluate text on an instance | [`Listing::evaluate`] |
+//! | Read raw tuples, or build a model without text | [`Instance::trace`], [`ir`] and [`Problem::from_ir`] |
 
 #![warn(missing_docs)]
 
@@ -16,6 +29,7 @@ mod isomorphism;
 mod iterations;
 mod layers;
 mod listing;
+mod memory;
 mod names;
 mod narrator;
 mod notations;
@@ -42,6 +56,7 @@ pub use crate::explorer::{Exploration, Explorer};
 pub use crate::inspection::Inspection;
 pub use crate::instance::Instance;
 pub use crate::listing::{Change, Listing, Row, RowKind};
+pub use crate::memory::{limit_memory, with_large_stack};
 pub use crate::notations::Notation;
 pub use crate::port::{Comparison, Port, Replay, Target};
 pub use crate::problem::Problem;
@@ -49,11 +64,3 @@ pub use crate::query::Reading;
 pub use crate::resize::Resize;
 pub use crate::solver::{Fault, Finding, Solver};
 pub use crate::spec::{Heading, LoadOptions, Rejected, Spec};
-
-/// The stack that loading and solving are given. Only the pages in use take memory.
-pub const STACK_BYTES: usize = 256 << 20;
-
-/// Runs `work` on a stack of [`STACK_BYTES`], unless the present one is about as large.
-pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
-}

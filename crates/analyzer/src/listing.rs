@@ -1,12 +1,18 @@
 //! An instance under the names that the user knows: what every output format shows.
 
+use std::time::{Duration, Instant};
+
 use alnico_ir::{
-    Arena, Atom, CommandKind, Env, Evaluator, FieldId, Function, Relation, Retelling, SigId, SigKind, Step, TupleSet,
+    Arena, Atom, CommandKind, Env, FieldId, Function, Relation, Retelling, SigId, SigKind, Step, TupleSet,
 };
 use itertools::Itertools;
 
 use crate::narrator::Narrator;
 use crate::{Instance, names};
+
+/// Functions are listed as a courtesy, so those that are too slow or too large are left out.
+const FUNCTION_TIME: Duration = Duration::from_secs(1);
+const MAX_FUNCTION_TUPLES: usize = 10_000;
 
 /// The named values of an instance at each moment, and the steps between the moments.
 pub struct Listing {
@@ -249,13 +255,24 @@ fn function_rows(instance: &Instance) -> (Vec<Row>, usize) {
     if functions.is_empty() {
         return (Vec::new(), 0);
     }
-    let mut evaluator: Evaluator = instance.problem().evaluator(trace);
+    let started = Instant::now();
+    let is_late = || started.elapsed() > FUNCTION_TIME;
+    let mut evaluator = instance.problem().evaluator(trace).stop_when(&is_late);
     let (length, period) = (trace.states.len(), trace.loop_to.map_or(0, |head| trace.states.len() - head));
     let mut laps = functions.iter().map(|function| evaluator.laps_to_settle(function.body)).max().unwrap_or(0) as usize;
     let mut values: Vec<Vec<Option<TupleSet>>> = Vec::new();
     for function in &functions {
         let times = 0..length + laps * period;
-        values.push(times.map(|time| evaluator.tuples(function.body, &Env::default(), time).ok()).collect());
+        values.push(
+            times
+                .map(|time| {
+                    evaluator
+                        .tuples(function.body, &Env::default(), time)
+                        .ok()
+                        .filter(|value| value.len() <= MAX_FUNCTION_TUPLES)
+                })
+                .collect(),
+        );
     }
     let repeats = |lap: usize, values: &Vec<_>| {
         let start = length + (lap - 1) * period;

@@ -9,6 +9,7 @@ use alnico_syntax::{Diagnostic, Span};
 use itertools::Itertools;
 
 use crate::isomorphism::Classes;
+use crate::memory::MemoryWatch;
 use crate::{Instance, Problem, iterations, with_large_stack};
 
 /// Finds the instances of a command one after another. It translates the command when first asked.
@@ -19,6 +20,7 @@ pub struct Solver {
     /// Of the searches at smaller scopes.
     earlier: Statistics,
     has_found: bool,
+    memory: Arc<MemoryWatch>,
     classes: Option<Classes>,
     /// Whether the problem is solved just as it was lowered.
     is_plain: bool,
@@ -58,6 +60,7 @@ impl Solver {
             search: None,
             earlier,
             has_found: false,
+            memory: Arc::default(),
             classes: None,
             is_plain: false,
             first: None,
@@ -90,6 +93,7 @@ impl Solver {
 
     /// Looks for an instance that no earlier call returned. The first move should be [`Move::Next`].
     pub fn find(&mut self, direction: Move, control: &Control) -> Result<Finding, Fault> {
+        let control = &control.watched_by(Arc::clone(&self.memory) as _);
         let attempt = AssertUnwindSafe(|| with_large_stack(|| self.find_best(direction, control)));
         catch_unwind(attempt).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

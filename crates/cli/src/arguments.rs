@@ -113,6 +113,9 @@ pub struct Solving {
     /// Give up on a command after this long.
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
+    /// Give up on a command when the process uses this many megabytes [default: two thirds of what there is].
+    #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u64).range(1..))]
+    memory: Option<u64>,
     /// Threads [default: one for each core]. With 1, every run prints the same instances.
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     jobs: Option<u16>,
@@ -234,7 +237,9 @@ impl Exec {
 }
 
 impl Solving {
+    /// Also sets the memory limit, which is the whole process's.
     pub fn settings(&self) -> Settings {
+        self.memory.into_iter().for_each(alnico_analyzer::limit_memory);
         let ints = if self.ints == Ints::Wrap && !self.nooverflow { IntMode::Wrap } else { IntMode::Exact };
         // Alloy writes -1 for no recursion.
         let unrolls = self.unrolls.and_then(|depth| u32::try_from(depth).ok());

@@ -34,7 +34,8 @@ pub fn run(
 ) -> Result<Status> {
     catch_interrupts(interrupted, &[signal_hook::consts::SIGINT])?;
     let mut editor = DefaultEditor::with_config(Config::builder().auto_add_history(true).build())?;
-    let history = history_file().filter(|_| std::io::IsTerminal::is_terminal(&std::io::stdin()));
+    let is_interactive = std::io::IsTerminal::is_terminal(&std::io::stdin());
+    let history = history_file().filter(|_| is_interactive);
     if let Some(file) = &history {
         // There is none on the first run.
         let _ = editor.load_history(file);
@@ -43,7 +44,7 @@ pub fn run(
         let heading = &spec.commands()[index];
         let mut session = Session { spec, heading, settings, interrupted, reporter, position: 0 };
         if let Some(mut explorer) = session.start()? {
-            terminal::eprint("Type an expression, or :help.\n");
+            terminal::eprint(if is_interactive { "Type an expression, or :help.\n" } else { "" });
             while session.read_and_obey(&mut editor, &mut explorer)? {}
         }
         if interrupted.load(Relaxed) {

@@ -56,3 +56,13 @@ fn an_interrupt_leaves_whole_lines() {
     let outcome = Outcome::from(child.wait_with_output().unwrap());
     assert_eq!((outcome.status, &outcome.stderr[..]), (130, "interrupted\n"));
 }
+
+#[test]
+fn a_command_past_the_memory_limit_is_unknown_and_the_others_go_on() {
+    let desk = Desk::with("sig A { r: set A } run { A->A in ^r and no r.r.r & iden } for 150 run { some r } for 2");
+    for jobs in [1, 2] {
+        let outcome = desk.run(&format!("m.als -t json --memory 60 -j {jobs}"));
+        assert_eq!((outcome.status, outcome.column("verdict")), (3, serde_json::json!(["unknown", "sat"])));
+        assert_eq!(outcome.json()[0]["reason"], "reached the memory limit of 60 MB");
+    }
+}

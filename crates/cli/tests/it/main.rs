@@ -11,6 +11,7 @@ mod neovim;
 mod pictures;
 mod scaling_out;
 mod server;
+mod tutorial;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
