@@ -30,7 +30,10 @@ impl Instance {
 
     /// Its atoms, values and steps under the names that the user knows.
     pub fn listing(&self) -> Listing {
-        crate::with_large_stack(|| Listing::of(self))
+        let started = std::time::Instant::now();
+        let listing = crate::with_large_stack(|| Listing::of(self));
+        tracing::debug!(elapsed = ?started.elapsed(), "listed");
+        listing
     }
 
     /// The same infinite trace, written with more laps before its loop.

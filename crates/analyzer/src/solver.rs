@@ -185,6 +185,7 @@ impl Solver {
     }
 
     fn recheck(&self, mut trace: Trace, control: &Control) -> Result<Instance, Fault> {
+        let started = std::time::Instant::now();
         let should_stop = || control.check().is_err();
         let mut evaluator = self.problem.evaluator(&trace).stop_when(&should_stop);
         if let Err(violation) = evaluator.check() {
@@ -201,6 +202,7 @@ impl Solver {
         for (field, state, value) in values {
             trace.states[state].fields[field] = value.unwrap_or(TupleSet::empty(model.fields[field].ty.arity));
         }
+        tracing::debug!(elapsed = ?started.elapsed(), "re-checked");
         Ok(Instance::new(Arc::clone(&self.problem), trace))
     }
 }
