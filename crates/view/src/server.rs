@@ -28,6 +28,8 @@ impl Server {
     /// Reads the model and listens on 127.0.0.1. Port 0 takes any that is free.
     pub fn bind(project: Project, port: u16) -> io::Result<Server> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        // Connections inherit this. Without it, the body of each reply waits 40 ms behind its headers.
+        socket2::SockRef::from(&listener).set_tcp_nodelay(true)?;
         let address = listener.local_addr()?;
         let http = tiny_http::Server::from_listener(listener, None).map_err(io::Error::other)?;
         Ok(Server { http, address, workspace: Arc::new(Workspace::new(project)) })
