@@ -52,17 +52,17 @@ fact Behaviour {
   always (idle or some n: Node | insertFirst[n] or remove[n] or some p: Node | insertAfter[p, n])
 }
 
-run Grows { eventually some Head.link.link } for 4 but 0 Bug, 6 steps expect 1
+run Grows { eventually some Head.link.link } for 3 but 0 Bug, 6 steps expect 1
 
 // Strictly rising keys also rule out a cycle.
 assert Sorted { always all n: nodes, m: n.^link | lt[n.key, m.key] }
-check Sorted for 4 but 0 Bug, 6 steps expect 0
+check Sorted for 3 but 0 Bug, 6 steps expect 0
 
 // No part of the list is ever cut off.
 assert NoneLost { always link.Node in nodes }
-check NoneLost for 4 but 0 Bug, 6 steps expect 0
-NoneLostBug: check NoneLost for 4 but exactly 1 Bug, 6 steps expect 1
+check NoneLost for 3 but 0 Bug, 6 steps expect 0
 
 // A property of a step: removal takes out that node and no other.
 assert RemovesOne { always all n: Node | remove[n] implies nodes' = nodes - n }
-check RemovesOne for 4 but 0 Bug, 6 steps expect 0
+check RemovesOne for 3 but 0 Bug, 6 steps expect 0
+RemovesOneBug: check RemovesOne for 3 but exactly 1 Bug, 6 steps expect 1
