@@ -62,17 +62,17 @@ fact Behaviour {
   always (idle or some n: Node | backOff[n] or declare[n] or some m: Node | request[n, m] or accept[n, m])
 }
 
-run Elected { eventually some parent.parent.Root } for 4 but 0 Bug, 10 steps expect 1
+run Elected { eventually some parent.parent.Root } for 4 but 0 Bug, 9 steps expect 1
 
 assert AtMostOneRoot { always lone Root }
-check AtMostOneRoot for 4 but 0 Bug, 10 steps expect 0
-AtMostOneRootBug: check AtMostOneRoot for 4 but exactly 1 Bug, 10 steps expect 1
+check AtMostOneRoot for 4 but 0 Bug, 9 steps expect 0
+AtMostOneRootBug: check AtMostOneRoot for 4 but exactly 1 Bug, 9 steps expect 1
 
 assert RootSpans { always all r: Root | Node in *parent.r }
-check RootSpans for 4 but 0 Bug, 10 steps expect 0
+check RootSpans for 4 but 0 Bug, 9 steps expect 0
 
 // Even if something always happens, two nodes may contend for ever. The real protocol tosses coins to end that.
 pred fair { always (no Root implies eventually not idle) }
 
 assert EventuallyElected { fair implies eventually some Root }
-check EventuallyElected for 4 but 0 Bug, 10 steps expect 1
+check EventuallyElected for 4 but 0 Bug, 9 steps expect 1

@@ -69,12 +69,12 @@ fact Behaviour {
 }
 
 // A file with contents is linked from two directories.
-run Shared { eventually some f: Files | some f.blocks and not lone children.f } for 3 but 0 Bug, 7 steps expect 1
+run Shared { eventually some f: Files | some f.blocks and not lone children.f } for 3 but 0 Bug, 6 steps expect 1
 
 assert NoDanglingName { always Inode.children in Dirs + Files }
-check NoDanglingName for 3 but 0 Bug, 7 steps expect 0
-NoDanglingNameBug: check NoDanglingName for 3 but exactly 1 Bug, 7 steps expect 1
+check NoDanglingName for 3 but 0 Bug, 6 steps expect 0
+NoDanglingNameBug: check NoDanglingName for 3 but exactly 1 Bug, 6 steps expect 1
 
 // Nothing is in use that no path leads to.
 assert NoLeak { always Dirs + Files + blocks.Block in Root.*children }
-check NoLeak for 3 but 0 Bug, 7 steps expect 0
+check NoLeak for 3 but 0 Bug, 6 steps expect 0

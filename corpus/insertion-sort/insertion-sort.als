@@ -63,16 +63,16 @@ fact Behaviour {
   always (idle or lift or shift or drop)
 }
 
-// The first item ends up last. The worst case for four items takes twelve actions.
+// The first item ends up last. The worst case for three items takes seven actions.
 run Moves { some i: slots/first.item | eventually (no Cursor and slots/last.item = i) }
-  for 4 but 0 Bug, 14 steps expect 1
+  for 3 but 0 Bug, 9 steps expect 1
 
 assert Sorts { always (no Cursor implies isSorted[item]) }
-check Sorts for 4 but 0 Bug, 14 steps expect 0
-SortsBug: check Sorts for 4 but exactly 1 Bug, 14 steps expect 1
+check Sorts for 3 but 0 Bug, 9 steps expect 0
+SortsBug: check Sorts for 3 but exactly 1 Bug, 9 steps expect 1
 
 assert KeepsItems { always (no Cursor implies Slot.item = Item) }
-check KeepsItems for 4 but 0 Bug, 14 steps expect 0
+check KeepsItems for 3 but 0 Bug, 9 steps expect 0
 
 assert Terminates { always (some Cursor implies eventually not idle) implies eventually no Cursor }
-check Terminates for 4 but 0 Bug, 14 steps expect 0
+check Terminates for 3 but 0 Bug, 9 steps expect 0

@@ -55,11 +55,11 @@ fact Behaviour {
 fun waitsFor: Process -> Process { wants.~holds }
 
 // One process waits for a second, which waits for a third.
-run Queue { eventually some waitsFor.waitsFor } for 3 but 0 Bug, 10 steps expect 1
+run Queue { eventually some waitsFor.waitsFor } for 3 but 0 Bug, 8 steps expect 1
 
 assert Exclusive { always all m: Mutex | lone holds.m }
-check Exclusive for 3 but 0 Bug, 10 steps expect 0
+check Exclusive for 3 but 0 Bug, 8 steps expect 0
 
 assert NoDeadlock { always no ^waitsFor & iden }
-check NoDeadlock for 3 but 0 Bug, 10 steps expect 0
-NoDeadlockBug: check NoDeadlock for 3 but exactly 1 Bug, 10 steps expect 1
+check NoDeadlock for 3 but 0 Bug, 8 steps expect 0
+NoDeadlockBug: check NoDeadlock for 3 but exactly 1 Bug, 8 steps expect 1

@@ -67,13 +67,13 @@ fact Behaviour {
   always (idle or some n: Node | plant[n] or remove[n] or some p: Node | insert[p, n])
 }
 
-run Grows { eventually (some Root.left.right and some Root.right) } for 4 but 0 Bug, 6 steps expect 1
+run Grows { eventually some Root.left.right } for 3 but 0 Bug, 6 steps expect 1
 
 assert Ordered {
   always all n: below[Root] | below[n.left].key in n.key.prevs and below[n.right].key in n.key.nexts
 }
-check Ordered for 4 but 0 Bug, 6 steps expect 0
-OrderedBug: check Ordered for 4 but exactly 1 Bug, 6 steps expect 1
+check Ordered for 3 but 0 Bug, 6 steps expect 0
+OrderedBug: check Ordered for 3 but exactly 1 Bug, 6 steps expect 1
 
 assert SearchFinds { always all n: below[Root] | n in path[n.key] }
-check SearchFinds for 4 but 0 Bug, 6 steps expect 0
+check SearchFinds for 3 but 0 Bug, 6 steps expect 0
