@@ -48,8 +48,8 @@ pub struct Checker<'a> {
     pub(crate) work: u32,
     /// While a reading of a name is only tried, nothing is recorded for it.
     pub(crate) is_trial: bool,
-/// The penalties of the readings picked so far.
-pub(crate) penalty: u32,
+    /// The penalties of the readings picked so far.
+    pub(crate) penalty: u32,
 }
 
 /// Where an expression stands.

@@ -183,6 +183,7 @@ impl Settings {
         let (mut remarks, problem) = (Remarks::default(), solver.problem());
         if matches!(answer.verdict, Verdict::Sat | Verdict::Unsat) {
             remarks.notes.extend(notes::overflows(problem, solver.overflows()));
+            remarks.notes.extend(self.notes.then(|| notes::misfits(problem)).into_iter().flatten());
         }
         // What one share lacks says nothing about the model.
         if options.shard.is_some() {

@@ -4,6 +4,7 @@ use alnico_ir::{
     Behaviour, Command, CommandKind, Model, Name, Note, Paragraph, Quantifier, Reads, Span, Steps, TemporalOp, Term,
     TermId, Time,
 };
+use alnico_ir::{BinaryOp, CompareOp, IntMode, SigKind};
 use alnico_kernel::{Control, Options, ProofSummary};
 use itertools::Itertools;
 
@@ -13,6 +14,9 @@ use crate::solver::has_instance;
 /// How deep the search for an assertion's premise follows calls, which ends recursion.
 const MAX_CALL_DEPTH: u32 = 8;
 
+/// They all have one cure, so a few will do.
+const MAX_MISFITS: usize = 3;
+
 pub(crate) fn overflows(problem: &Problem, places: &[Span]) -> impl Iterator<Item = Note> {
     let integers = problem.sizes().integers();
     let range = match integers.is_empty() {
@@ -21,6 +25,38 @@ pub(crate) fn overflows(problem: &Problem, places: &[Span]) -> impl Iterator<Ite
     };
     let message = format!("a number here may divide by zero or be needed as an atom {range}; such cases are left out");
     places.iter().unique().map(move |&span| Note { code: "overflow", message: message.clone(), span })
+}
+
+/// Literals and counts that the bit width cannot hold, where that changes what the text seems to say.
+pub(crate) fn misfits(problem: &Problem) -> Vec<Note> {
+    let (model, sizes) = (problem.model(), problem.sizes());
+    let (integers, wraps) = (sizes.integers(), problem.semantics().ints == IntMode::Wrap);
+    // The library's own literals are -1, 0 and 1.
+    let literal = |term: TermId| match model.terms[term] {
+        Term::Number(number) if !integers.contains(&number) && number.abs() > 1 => Some(number),
+        _ => None,
+    };
+    let is_stored = |term: TermId| matches!(model.terms[term], Term::Binary(BinaryOp::Join, ..));
+    let range = format!("{}..{}", integers.start, integers.end - 1);
+    let misfit = |term: TermId| {
+        let message = match model.terms[term] {
+            Term::Number(_) if wraps => format!("{} is outside {range}, so it wraps around", literal(term)?),
+            Term::Count(set) if wraps => {
+                let Term::Sig(sig) = model.terms[set] else { return None };
+                let is_scoped = matches!(model.sigs[sig].kind, SigKind::TopLevel | SigKind::Extends(_));
+                (is_scoped && i64::from(sizes.sigs[sig].atoms) >= integers.end)
+                    .then(|| format!("this count may be outside {range}, and then wraps around"))?
+            }
+            Term::Compare(CompareOp::Equal | CompareOp::In, a, b) if !wraps => {
+                let number = [(a, b), (b, a)].into_iter().find_map(|(a, b)| literal(a).filter(|_| is_stored(b)))?;
+                format!("{number} is outside {range}, so no field can hold it")
+            }
+            _ => return None,
+        };
+        Some(Note { code: "overflow", message, span: model.terms.span(term) })
+    };
+    let terms = model.reachable(model.constraints(problem.command())).into_iter().filter(|_| !integers.is_empty());
+    terms.filter_map(misfit).sorted_by_key(|note| note.span).dedup().take(MAX_MISFITS).collect()
 }
 
 /// For a command without an instance.

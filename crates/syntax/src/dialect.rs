@@ -90,6 +90,8 @@ pub fn is_declared_at(tokens: &[Token], at: usize) -> bool {
     let previous = kind(at.wrapping_sub(1));
     let is_receiver = previous == Kind::Dot && matches!(kind(at.wrapping_sub(3)), Kind::Pred | Kind::Fun);
     let is_constant = kind(before) == Kind::LeftBrace && kind(before.wrapping_sub(2)) == Kind::Enum;
+    let is_parameter = matches!(kind(before), Kind::LeftBracket | Kind::LeftParen)
+        && matches!(kind(before.wrapping_sub(2)), Kind::Let | Kind::Module);
     // In `a: A, b: B` the bound `A` looks like the first name of a list.
     let starts_list =
         matches!(previous, Kind::Comma | Kind::LeftBrace | Kind::LeftBracket | Kind::LeftParen | Kind::Disj)
@@ -102,6 +104,7 @@ pub fn is_declared_at(tokens: &[Token], at: usize) -> bool {
         || matches!(previous, Kind::Pred | Kind::Fun | Kind::Let | Kind::Fact | Kind::Assert | Kind::Enum | Kind::As)
         || matches!(previous, Kind::Run | Kind::Check | Kind::Module)
         || is_receiver
+        || is_parameter
         || is_constant
 }
 

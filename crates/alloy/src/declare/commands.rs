@@ -3,6 +3,7 @@
 use alnico_ir::{
     Command, CommandKind, Growth, ModuleId, Name, Quantifier, Scopes, SigScope, Steps, Term, TermId, Time,
 };
+use alnico_ir::{SigId, Sizes, Span};
 use alnico_syntax::Diagnostic;
 use alnico_syntax::ast::{self, Ident, ScopeEntry, Target};
 
@@ -41,7 +42,7 @@ impl Checker<'_> {
     }
 
     /// The scopes of signatures, integers and sequences, and that of `steps` with its place.
-    pub fn scopes(&mut self, scope: &ast::Scope) -> (Scopes, Option<(Steps, alnico_ir::Span)>) {
+    pub fn scopes(&mut self, scope: &ast::Scope) -> (Scopes, Option<(Steps, Span)>) {
         let is_electrum = self.environment.is_electrum;
         let mut scopes = Scopes { overall: scope.overall, may_scope_var_children: is_electrum, ..Scopes::default() };
         let mut steps = None;
@@ -56,7 +57,28 @@ impl Checker<'_> {
             };
             outcome.unwrap_or_else(|error| self.report(error));
         }
+        self.warn_of_raised_scopes(&scopes);
         (scopes, steps)
+    }
+
+    /// A signature's scope rises to hold its exact descendants, whatever the command says.
+    fn warn_of_raised_scopes(&mut self, scopes: &Scopes) {
+        if !scopes.sigs.iter().any(|scope| self.model.children(scope.sig).next().is_some()) {
+            return;
+        }
+        let (name, formula) = (Name::new("", Span::default()), self.model.generate(Term::Bool(true)));
+        let command =
+            Command { name, kind: CommandKind::Run, formula, scopes: scopes.clone(), time: Time::Static, expect: None };
+        let Ok(sizes) = Sizes::derive(self.model, &command) else { return };
+        for scope in
+            scopes.sigs.iter().filter(|scope| scope.sig != SigId::STRING && sizes.sigs[scope.sig].atoms > scope.size)
+        {
+            let (name, atoms) = (&self.model.sigs[scope.sig].name.text, sizes.sigs[scope.sig].atoms);
+            self.warn(Diagnostic::warning(
+                scope.span,
+                format!("`{name}` gets {atoms} atoms, since the signatures that extend it need them"),
+            ));
+        }
     }
 
     pub(crate) fn time_of(&self, formula: TermId, steps: Option<Steps>) -> Time {

@@ -32,7 +32,6 @@ impl Checker<'_> {
     fn apply_reading(&mut self, argument: Rc<Node>, reading: &Rc<Node>, span: Span) -> Rc<Node> {
         match &reading.kind {
             Kind::Call(call) if call.arguments.len() < self.environment.signatures[call.function].parameters.len() => {
-                
                 let arguments = [&call.arguments[..], &[argument]].concat();
                 self.call(Call { arguments, ..*call }, span, reading.own_penalty)
             }

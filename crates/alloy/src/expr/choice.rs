@@ -40,15 +40,17 @@ impl Checker<'_> {
             self.best_readings(readings.iter().map(|reading| Candidate::untried(reading)).collect(), relevant);
         if best.len() > 1 {
             // Resolving each may narrow its type, raise its penalty, or show that it is itself ambiguous.
-            let tried: Vec<_> =
-                best.iter().map(|candidate| self.try_reading(candidate.reading, relevant)).collect();
+            let tried: Vec<_> = best.iter().map(|candidate| self.try_reading(candidate.reading, relevant)).collect();
             let narrowed = self.best_readings(tried, relevant);
             best = if narrowed.is_empty() { best.into_iter().take(1).collect() } else { narrowed };
         }
         match &best[..] {
             [only] => return self.resolve(only.reading, relevant),
             [] => self.report_no_reading(node, name, readings, relevant),
-            [Candidate { ty: first, .. }, ..] if best.iter().all(|Candidate { ty, .. }| !ty.has_tuples() && !ty.is_formula && ty.arity() == first.arity()) =>
+            [Candidate { ty: first, .. }, ..]
+                if best
+                    .iter()
+                    .all(|Candidate { ty, .. }| !ty.has_tuples() && !ty.is_formula && ty.arity() == first.arity()) =>
             {
                 let message = format!("this is always empty, whichever `{}` is meant", self.sources.snippet(name));
                 self.warn(Diagnostic::warning(node.span, message));
@@ -65,24 +67,32 @@ impl Checker<'_> {
     }
 
     /// Those that overlap `relevant`, or else those of a fitting arity; of these, those with the least penalty.
-fn best_readings<'n>(&self, mut candidates: Vec<Candidate<'n>>, relevant: &Ty) -> Vec<Candidate<'n>> {
-let matches = |Candidate { ty, .. }: &Candidate| ty.is_formula && relevant.is_formula || self.environment.hierarchy.overlap(ty, relevant);
-match candidates.iter().any(matches) {
-true => candidates.retain(matches),
-false => candidates.retain(|candidate| candidate.ty.shares_arity(relevant)),
-}
-candidates.into_iter().min_set_by_key(|candidate| candidate.penalty)
-}
+    fn best_readings<'n>(&self, mut candidates: Vec<Candidate<'n>>, relevant: &Ty) -> Vec<Candidate<'n>> {
+        let matches = |Candidate { ty, .. }: &Candidate| {
+            ty.is_formula && relevant.is_formula || self.environment.hierarchy.overlap(ty, relevant)
+        };
+        match candidates.iter().any(matches) {
+            true => candidates.retain(matches),
+            false => candidates.retain(|candidate| candidate.ty.shares_arity(relevant)),
+        }
+        candidates.into_iter().min_set_by_key(|candidate| candidate.penalty)
+    }
 
-fn try_reading<'n>(&mut self, reading: &'n Node, relevant: &Ty) -> Candidate<'n> {
-if !reading.is_open { return Candidate::untried(reading); }
-let (was_trial, reported) = (std::mem::replace(&mut self.is_trial, true), self.diagnostics.len());
-let outer_penalty = std::mem::take(&mut self.penalty);
-let ty = self.resolve(reading, relevant).ty;
-self.is_trial = was_trial;
-let has_failed = self.work > MAX_WORK || self.diagnostics.drain(reported..).count() > 0;
-Candidate { reading, ty: if has_failed { Ty::default() } else { ty }, penalty: std::mem::replace(&mut self.penalty, outer_penalty) }
-}
+    fn try_reading<'n>(&mut self, reading: &'n Node, relevant: &Ty) -> Candidate<'n> {
+        if !reading.is_open {
+            return Candidate::untried(reading);
+        }
+        let (was_trial, reported) = (std::mem::replace(&mut self.is_trial, true), self.diagnostics.len());
+        let outer_penalty = std::mem::take(&mut self.penalty);
+        let ty = self.resolve(reading, relevant).ty;
+        self.is_trial = was_trial;
+        let has_failed = self.work > MAX_WORK || self.diagnostics.drain(reported..).count() > 0;
+        Candidate {
+            reading,
+            ty: if has_failed { Ty::default() } else { ty },
+            penalty: std::mem::replace(&mut self.penalty, outer_penalty),
+        }
+    }
 
     fn report_no_reading(&mut self, node: &Node, name: Span, readings: &[Rc<Node>], relevant: &Ty) {
         let text = self.sources.snippet(name);

@@ -39,9 +39,9 @@ pub(crate) struct Node {
     pub span: Span,
     /// Among readings that fit, the least penalty wins.
     penalty: u32,
-/// The part of `penalty` that is not its operands'.
-own_penalty: u32,
-height: u32,
+    /// The part of `penalty` that is not its operands'.
+    own_penalty: u32,
+    height: u32,
     /// Whether a reading is still to be picked inside it.
     is_open: bool,
 }

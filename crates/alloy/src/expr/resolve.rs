@@ -17,7 +17,7 @@ impl Checker<'_> {
             return self.failure();
         }
         self.penalty = self.penalty.saturating_add(node.own_penalty);
-let value = with_stack(|| self.resolve_kind(node, relevant));
+        let value = with_stack(|| self.resolve_kind(node, relevant));
         self.note_type(node.span, &value.ty);
         value
     }

@@ -116,3 +116,19 @@ fn a_huge_field_is_solved_or_named() {
     let (_, answer, _) = solve(&spec, &Settings::default());
     assert!(answer.verdict == Verdict::Sat || answer.fault.is_some_and(|fault| fault.to_string().contains("cell")));
 }
+
+#[test]
+fn a_number_that_does_not_fit_the_bit_width_gets_a_note() {
+    let notes = |goal: &str, ints| {
+        let options = Options { semantics: Semantics { ints, unrolls: None }, ..Options::default() };
+        let spec = load(&format!("sig A {{ n: Int }} run {{ {goal} }} for 10"));
+        let notes = solve(&spec, &Settings { options, ..Settings::default() }).2.notes;
+        notes.into_iter().map(|note| note.message).collect::<Vec<_>>().join("; ")
+    };
+    assert_eq!(notes("#A = 9", IntMode::Exact), "");
+    assert_eq!(notes("A.n = 9", IntMode::Exact), "9 is outside -8..7, so no field can hold it");
+    assert_eq!(
+        notes("#A = 9", IntMode::Wrap),
+        "this count may be outside -8..7, and then wraps around; 9 is outside -8..7, so it wraps around"
+    );
+}

@@ -8,6 +8,7 @@ use crate::{accepts, check, check_files};
 
 #[test]
 fn old_names_make_a_file_alloy_5() {
+    assert!(crate::load(&[("m.als", "let same[t, t'] = t = t'")]).0.is_some());
     check(
         "sig S { x: S }\npred p[s, s': S] { s'.x = s }",
         expect![[r#"

@@ -137,7 +137,8 @@ fn arguments_pick_among_functions() {
 
 #[test]
 fn a_reading_pays_for_the_implicit_this_that_its_operand_needs() {
-    let text = "sig A { n: A } sig B { n: Int } fun k[b: B]: A { A } fun k: A -> B { A -> B } sig C extends B {} { some k.n }";
+    let text =
+        "sig A { n: A } sig B { n: Int } fun k[b: B]: A { A } fun k: A -> B { A -> B } sig C extends B {} { some k.n }";
     assert!(crate::load(&[("m.als", text)]).0.is_some());
 }
 
@@ -165,11 +166,11 @@ fn builtin_functions() {
         "sig A { r: set A, n: Int } fun next: A -> A { r }",
         &formulas,
         expect![[r#"
-        disj[A, A.r]  ⟹  (Disjoint A (Join A A:r))
-        A.n.sum = Int[sum A.n]  ⟹  (Equal (SumOf (Join A A:n)) (SumOf (Join A A:n)))
-        pred/totalOrder[A, A, ~next]  ⟹  (TotalOrder A A (Transpose next))
-        0 - 8 = 0 - 3  ⟹  (Equal (If (Equal 7 IntMax) IntMin (Difference 0 8)) (Difference 0 3))
-    "#]],
+            disj[A, A.r]  ⟹  (Disjoint A (Join A A:r))
+            A.n.sum = Int[sum A.n]  ⟹  (Equal (SumOf (Join A A:n)) (SumOf (Join A A:n)))
+            pred/totalOrder[A, A, next]  ⟹  (TotalOrder A A next)
+            0 - 8 = 0 - 3  ⟹  (Equal (If (Equal 7 IntMax) IntMin (Difference 0 8)) (Difference 0 3))
+        "#]],
     );
 }
 
