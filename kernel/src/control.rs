@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::Limit;
+use crate::race::Agenda;
 use crate::turns::Turn;
 
 /// A handle on one search. Clones share the cancellation and the progress.
@@ -16,6 +17,7 @@ pub struct Control {
     deadline: Option<Instant>,
     states: Arc<AtomicU32>,
     turn: Option<Arc<Turn>>,
+    agenda: Option<Arc<Agenda>>,
     watch: Option<Arc<dyn Watch>>,
 }
 
@@ -39,6 +41,7 @@ impl Control {
             deadline: self.deadline.into_iter().chain(own_deadline).min(),
             states: Arc::clone(&self.states),
             turn: self.turn.clone(),
+            agenda: self.agenda.clone(),
             watch: self.watch.clone(),
         }
     }
@@ -59,6 +62,7 @@ impl Control {
 
     /// Fails once the search should stop.
     pub fn check(&self) -> Result<(), Limit> {
+        self.agenda.iter().for_each(|agenda| agenda.start_what_is_due());
         self.turn.iter().for_each(|turn| turn.share());
         if self.inherited.iter().chain([&self.cancelled]).any(|flag| flag.load(Relaxed)) {
             Err(Limit::Cancelled)
@@ -72,6 +76,11 @@ impl Control {
     /// The same control, whose checks also let other engines have the core.
     pub(crate) fn taking_turns(&self, turn: Turn) -> Control {
         Control { turn: Some(Arc::new(turn)), ..self.clone() }
+    }
+
+    /// The same control, whose checks also start the engines that are due.
+    pub(crate) fn keeping(self, agenda: Arc<Agenda>) -> Control {
+        Control { agenda: Some(agenda), ..self }
     }
 
     /// Leaves the core to others until `time`.

@@ -4,7 +4,7 @@
 //! only ever shows that there is no trace: a case that has one leaves it to the undivided search.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,6 +15,7 @@ use crate::prove::{Proof, prove};
 use crate::sat::{Sat, Tuning};
 use crate::symmetry::swaps;
 use crate::system::System;
+use crate::turns::lock;
 use crate::{Control, Limit};
 
 /// With more configurations than this, up to symmetry, the undivided problem is the better bet.
@@ -65,7 +66,7 @@ impl Cases {
                 self.has_trace.store(true, Relaxed);
                 break;
             };
-            let mut settled = self.settled.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut settled = lock(&self.settled);
             settled.push(proof);
             if settled.len() == cases.len() {
                 return Ok(Some(std::mem::take(&mut settled)));

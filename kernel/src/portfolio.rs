@@ -43,11 +43,11 @@ pub fn start(
 
     if has_time && (uses(Levers::PROOFS) || !is_bounded) {
         let system = Arc::clone(system);
-        race.spawn("prover", Pace::Time(2), after(2), move |control| prove(&system, symmetry, control).map(proved));
+        race.spawn("prover", Pace::Time(2), after(1), move |control| prove(&system, symmetry, control).map(proved));
     }
     if let Some(abstraction) = abstraction.filter(|_| uses(Levers::PROOFS)) {
         let options = options.clone();
-        race.spawn("prover", Pace::Time(4), after(2), move |control| {
+        race.spawn("prover", Pace::Time(4), after(1), move |control| {
             let (model, command, sizes) = &*abstraction;
             let Ok(system) = System::translate(model, command, sizes, &options, control) else { return Ok(None) };
             prove(&system, symmetry, control).map(proved)

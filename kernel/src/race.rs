@@ -3,16 +3,35 @@
 //! With two cores or more the main search keeps one to itself, so the others can only help.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::turns::{Cores, Pace};
+use crate::turns::{Cores, Pace, lock};
 use crate::{Control, Limit};
 
 const STACK_BYTES: usize = 16 << 20;
 
+type Start = Box<dyn FnOnce() + Send>;
+
+/// The engines that have yet to start. Most commands are over before a thread would be worth its cost.
+#[derive(Default)]
+pub struct Agenda(Mutex<Vec<(Instant, Start)>>);
+
+impl Agenda {
+    pub fn start_what_is_due(&self) {
+        lock(&self.0).extract_if(.., |(due, _)| *due <= Instant::now()).for_each(|(_, start)| start());
+    }
+}
+
+impl std::fmt::Debug for Agenda {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("Agenda")
+    }
+}
+
 pub struct Race<T> {
+    agenda: Arc<Agenda>,
     cores: Arc<Cores>,
     has_one_core: bool,
     control: Control,
@@ -24,13 +43,20 @@ impl<T: Send + 'static> Race<T> {
     /// Also gives the control for the main search, which runs on the calling thread.
     pub fn new(jobs: usize, weight: u32, control: &Control) -> (Race<T>, Control) {
         let ((sender, receiver), has_one_core) = (channel(), jobs <= 1);
-        let race =
-            Race { cores: Cores::new(jobs.max(2) - 1), has_one_core, control: control.child(None), sender, receiver };
+        let race = Race {
+            agenda: Arc::default(),
+            cores: Cores::new(jobs.max(2) - 1),
+            has_one_core,
+            control: control.child(None),
+            sender,
+            receiver,
+        };
         let main = if has_one_core {
             race.control.taking_turns(race.cores.turn(Pace::Work(weight)))
         } else {
             race.control.clone()
         };
+        let main = main.keeping(Arc::clone(&race.agenda));
         (race, main)
     }
 
@@ -50,7 +76,7 @@ impl<T: Send + 'static> Race<T> {
         self.receiver.try_recv().ok().map(|finding| finding.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 
-    /// Starts an engine once the race has lasted `delay`, since most commands are over in a moment. One that gives
+    /// Starts an engine once the race has lasted `delay`. One that gives
     /// `None` leaves the race to the others. One that can find traces needs [`Pace::Work`].
     pub fn spawn(
         &self,
@@ -64,10 +90,9 @@ impl<T: Send + 'static> Race<T> {
             Pace::Work(weight) | Pace::Time(weight) => (Pace::Time(weight), delay),
         };
         let (control, sender) = (self.control.taking_turns(self.cores.turn(pace)).unwatched(), self.sender.clone());
-        let start = Instant::now() + delay;
         let run = move || {
             let _engine = tracing::debug_span!("engine", name).entered();
-            let result = catch_unwind(AssertUnwindSafe(|| control.rest_until(start).and_then(|()| engine(&control))));
+            let result = catch_unwind(AssertUnwindSafe(|| control.check().and_then(|()| engine(&control))));
             if let Some(finding) = result.map(|result| result.ok().flatten()).transpose() {
                 tracing::debug!("settled");
                 _ = sender.send(finding);
@@ -75,9 +100,12 @@ impl<T: Send + 'static> Race<T> {
             }
         };
         // The thread is not joined: freeing its solver would only delay the answer.
-        if let Err(error) = std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(run) {
-            tracing::warn!("no thread for {name}: {error}");
-        }
+        let start = move || {
+            if let Err(error) = std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(run) {
+                tracing::warn!("no thread for {name}: {error}");
+            }
+        };
+        lock(&self.agenda.0).push((Instant::now() + delay, Box::new(start)));
     }
 }
 
