@@ -64,7 +64,7 @@ impl Levers {
     pub const STEP_SKOLEMS: Levers = Levers(1 << 4);
     /// A gate with one reader gets no variable.
     pub const COMPACT_CLAUSES: Levers = Levers(1 << 5);
-    /// Once short lassos get costly, the longest is tried.
+    /// Once short lassos get costly, much longer ones are tried.
     pub const JUMP: Levers = Levers(1 << 6);
     /// A goal that must eventually hold is first sought on plain paths.
     pub const PREFIXES: Levers = Levers(1 << 7);

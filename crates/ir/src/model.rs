@@ -69,7 +69,7 @@ pub struct Sig {
     pub multiplicity: crate::Multiplicity,
     pub is_abstract: bool,
     pub is_var: bool,
-    /// Its children are `one` signatures, which any [`Term::TotalOrder`] on it takes in declaration order.
+    /// Its children are `one` signatures, which `util/ordering` takes in declaration order.
     pub is_enum: bool,
     pub is_meta: bool,
     /// It was passed to an `exactly` parameter, so its scope is exact.

@@ -22,6 +22,8 @@ use crate::{Control, Levers, Limit, Move, Options};
 
 /// Lengths are tried in turn until one takes more than this.
 const CONFLICTS_BEFORE_JUMP: u32 = 300;
+/// A jump doubles the length and adds this, so that a generous bound costs nothing if the trace is short.
+const SHORTEST_JUMP: usize = 8;
 
 pub struct BoundedSearch {
     pub encoding: Encoding,
@@ -141,17 +143,21 @@ impl BoundedSearch {
             query.low = query.low.max(self.shortest_possible);
         }
         // A lasso is also one with a state more, so a refutation settles every shorter length.
-        let jump_to = longest.filter(|_| is_lasso && system.levers.has(Levers::JUMP));
+        let may_jump = is_lasso && system.levers.has(Levers::JUMP);
         loop {
             let high = query.best.as_ref().map(|(solution, _)| solution.states.len() - 1).or(longest);
             if high.is_some_and(|high| query.low > high) {
                 break;
             }
-            let (states, conflicts) = match (jump_to, &query.best) {
-                (_, Some((best, _))) => (query.low.midpoint(best.states.len() - 1), None),
-                (Some(longest), None) if query.has_jumped || query.low == longest => (longest, None),
-                (Some(_), None) => (query.low, Some(CONFLICTS_BEFORE_JUMP)),
-                (None, None) => (query.low, None),
+            let leap = longest
+                .filter(|_| !is_incremental)
+                .unwrap_or(2 * query.low + SHORTEST_JUMP)
+                .min(longest.unwrap_or(usize::MAX));
+            let (states, conflicts) = match &query.best {
+                Some((best, _)) => (query.low.midpoint(best.states.len() - 1), None),
+                None if !may_jump => (query.low, None),
+                None if query.has_jumped || query.low == leap => (leap, None),
+                None => (query.low, Some(CONFLICTS_BEFORE_JUMP)),
             };
             match self.try_length(query, states, conflicts, control)? {
                 Some(true) => {

@@ -69,7 +69,7 @@ impl Grounder<'_> {
     }
 
     /// Puts an order on interchangeable atoms in index order, and says whether it did. They then are no longer
-    /// interchangeable. An enum and the snapshots of a path are in that order by definition.
+    /// interchangeable. An enum under `util/ordering` and the snapshots of a path are in that order by definition.
     pub(super) fn fix_order(&mut self, order: Order, snapshots: Option<SigId>, breaks_symmetry: bool) -> bool {
         let (sig, atoms) = (&self.model.sigs[order.sig], self.atoms.sigs[order.sig].owned.clone());
         let (Some(&first), Some(&last), &[owner]) =
@@ -78,8 +78,9 @@ impl Grounder<'_> {
             return false;
         };
         let class = self.atoms.classes.iter().position(|class| *class == (first..last + 1));
-        let may_choose = breaks_symmetry || self.model.children(order.sig).next().is_none();
-        let is_given = sig.is_enum || snapshots == Some(order.sig) || atoms.len() == 1;
+        let is_library = self.model.modules[self.model.sigs[order.owner].name.module].is_library;
+        let may_choose = breaks_symmetry || is_library && self.model.children(order.sig).next().is_none();
+        let is_given = sig.is_enum && is_library || snapshots == Some(order.sig) || atoms.len() == 1;
         let is_free =
             [order.first, order.next].iter().all(|&field| !self.relations.contains_key(&(Relation::Field(field), 0)));
         if atoms != self.atoms.sigs[order.sig].possible || !is_free || !(is_given || class.is_some() && may_choose) {

@@ -79,7 +79,10 @@ impl Constraints {
             invariant.push(lowering.sig_declaration(id));
             if let Some(fact) = &sig.fact {
                 invariant.push(lowering.for_each_atom(id, fact.this, |lowering, _| {
-                    roots.find_orders(lowering, fact.body)?;
+                    // The fact of a signature that may be empty need not hold at all.
+                    if sig.multiplicity == Multiplicity::One {
+                        roots.find_orders(lowering, fact.body)?;
+                    }
                     Ok(lowering.formula(fact.body)?.must)
                 })?);
             }

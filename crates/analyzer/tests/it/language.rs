@@ -113,3 +113,15 @@ fn one_relation_may_order_several_sets() {
                 run { some disj a, b, c: List | #a.items = 2 and #b.items = 2 and no a.items & b.items and no c.items } for 4";
     assert_eq!(crate::first_instance(&crate::load(text)).trace().states.len(), 1);
 }
+
+#[test]
+fn an_order_is_fixed_only_where_it_must_hold_and_may_be_chosen() {
+    let order = "one sig O { head: set S, succ: S -> S }";
+    let chain = "pred/totalOrder[S, O.head, O.succ]";
+    for text in [
+        format!("sig S {{}} {order} sig Maybe {{}} {{ {chain} }} run {{ no O.head }} for exactly 2 S, 1 Maybe"),
+        format!("enum S {{ A, B }} {order} fact {{ {chain} }} run {{ O.head = B }}"),
+    ] {
+        assert_eq!(crate::first_instance(&crate::load(&text)).trace().states.len(), 1);
+    }
+}

@@ -97,7 +97,8 @@ fn one_model_is_compared_with_its_ports_at_each_size() {
         4 Electrum → state idiom sat
         4 Electrum → duplicate idiom sat
         4 Electrum → parameter idiom sat
-    "#]].assert_eq(&cells(&outcome, "scope version verdict"));
+    "#]]
+    .assert_eq(&cells(&outcome, "scope version verdict"));
     let short = desk.run("compare set.als --ports --idioms -r 1 -t json -c Fills --steps 2");
     assert_eq!(cells(&short, "verdict"), "unsat\n".repeat(6));
 

@@ -93,9 +93,12 @@ fn static_meets_var() {
 
 #[test]
 fn a_scope_that_is_raised() {
-    check("sig A {}\none sig B, C extends A {}\nrun {} for 1 A\nrun {} for 2 A", expect![[r#"
+    check(
+        "sig A {}\none sig B, C extends A {}\nrun {} for 1 A\nrun {} for 2 A",
+        expect![[r#"
         m.als:3:12: warning: `A` gets 2 atoms, since the signatures that extend it need them «1 A»
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
