@@ -24,6 +24,9 @@ pub struct Control {
 /// A further reason to stop. It is asked very often.
 pub trait Watch: std::fmt::Debug + Send + Sync {
     fn check(&self) -> Result<(), Limit>;
+
+    /// Fails if there is no room for this many more bytes.
+    fn expect(&self, bytes: u64) -> Result<(), Limit>;
 }
 
 impl Control {
@@ -91,6 +94,11 @@ impl Control {
             Control { turn: None, ..self.clone() }.check()?;
         }
         self.check()
+    }
+
+    /// [`Control::check`] before a step that cannot be interrupted, and will take about this much memory.
+    pub(crate) fn check_room(&self, bytes: u64) -> Result<(), Limit> {
+        self.check().and_then(|()| self.watch.as_ref().map_or(Ok(()), |watch| watch.expect(bytes)))
     }
 
     /// The same control, whose progress nobody sees.

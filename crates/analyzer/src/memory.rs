@@ -62,8 +62,16 @@ impl Watch for MemoryWatch {
             let floor = self.least_seen.fetch_min(used, Relaxed).saturating_add(ALLOWANCE);
             self.is_exceeded.fetch_or(used > floor && used > limit(), Relaxed);
         }
-        if self.is_exceeded.load(Relaxed) { Err(Limit::Memory { megabytes: limit() / MEGABYTE }) } else { Ok(()) }
+        refuse_if(self.is_exceeded.load(Relaxed))
     }
+
+    fn expect(&self, bytes: u64) -> Result<(), Limit> {
+        refuse_if(bytes > ALLOWANCE && resident_bytes().unwrap_or(0) + bytes > limit())
+    }
+}
+
+fn refuse_if(is_exceeded: bool) -> Result<(), Limit> {
+    if is_exceeded { Err(Limit::Memory { megabytes: limit() / MEGABYTE }) } else { Ok(()) }
 }
 
 fn limit() -> u64 {

@@ -143,7 +143,7 @@ impl Inquiry<'_> {
                 return note("deadlock", format!("the facts allow a first state, but every run {}", is_stuck(steps)));
             }
         }
-        note("no-instance", "the facts have no instance within the scope, so every check passes".to_owned())
+        note("no-instance", "the facts have no instance within the scope, whatever the command asks".to_owned())
     }
 
     /// Whether `always p` passes only because the states that break `p` lie on no infinite trace.

@@ -6,9 +6,14 @@ use alnico_ir::{BinaryOp, SigId};
 
 use super::matrix::{Matrix, TooLarge, Tuple};
 use super::{Cached, Grounded, Grounder};
-use crate::Levers;
 use crate::circuit::Lit;
 use crate::logic::{Binder, Node, Ref};
+use crate::{Levers, limits};
+
+const LARGE_MATRIX: usize = 50_000;
+
+/// For its cell, and for the gate and the cell that the next operation makes of it.
+const BYTES_PER_TUPLE: u64 = 200;
 
 /// A set that is only asked whether it holds some tuples, so a product need not be built.
 pub(super) enum Probe {
@@ -72,7 +77,16 @@ impl Grounder<'_> {
             },
             _ => unreachable!("not a compound set"),
         };
-        built.map(Rc::new).map_err(|TooLarge| self.too_large("this expression", self.logic.facts(node).span))
+        let built = built.map_err(|TooLarge| self.too_large("this expression", self.logic.facts(node).span))?;
+        self.make_room(built.cells.len()).map(|()| Rc::new(built))
+    }
+
+    /// One operation on a large matrix outlasts the usual interval between checks.
+    fn make_room(&self, tuples: usize) -> Grounded<()> {
+        if (LARGE_MATRIX..=limits::TUPLES).contains(&tuples) {
+            self.control.check_room(tuples as u64 * BYTES_PER_TUPLE)?;
+        }
+        Ok(())
     }
 
     fn binary(&mut self, op: BinaryOp, left: Ref, right: Ref) -> Grounded<Result<Matrix, TooLarge>> {
@@ -93,6 +107,9 @@ impl Grounder<'_> {
             return self.union(left, right).map(Ok);
         }
         let (a, b) = (self.set(left)?, self.set(right)?);
+        if op == BinaryOp::Product {
+            self.make_room(a.cells.len().saturating_mul(b.cells.len()))?;
+        }
         let circuit = &mut self.circuit;
         Ok(match op {
             BinaryOp::Override => Ok(a.overridden(&b, circuit)),

@@ -1,12 +1,16 @@
 //! Minimal sets of constraints that leave no instance.
 
-use alnico_analyzer::{Options, Settings, Solver, Span};
+use alnico_analyzer::{LoadOptions, Memory, Options, Settings, Solver, Span, Spec};
 
-use crate::{load, solve};
+use crate::solve;
+
+fn check(text: &str, expected: &[&str]) {
+    check_in("m.als", text, expected);
+}
 
 /// Also checks that the core has no instance, and that dropping any member gives one.
-fn check(text: &str, expected: &[&str]) {
-    let spec = load(text);
+fn check_in(file: &str, text: &str, expected: &[&str]) {
+    let spec = Spec::load(&[file.into()], &Memory(&[(file, text)]), &LoadOptions::default()).unwrap();
     let core = solve(&spec, &Settings { core: true, ..Settings::default() }).2.core.expect("no instance");
     assert_eq!(core.members.iter().map(|&span| spec.sources().snippet(span)).collect::<Vec<_>>(), expected);
     assert!(core.is_minimal);
@@ -54,4 +58,25 @@ fn the_parts_of_actions_that_keep_an_invariant() {
 #[test]
 fn nothing_when_the_scope_is_to_blame() {
     check("some sig A {} fact { lone A } run {} for 0", &[]);
+}
+
+#[test]
+fn the_parts_of_a_program_that_keep_its_promise() {
+    let text = "sig A {}
+        act grow[s, t: set A] { pre { some A } post { s in s' and t' = t } }
+        assertCorrectness Kept[s, t: set A] { pre { some s and no t } program { grow[s, t]* } post { some s' } }
+        check Kept lurs 3";
+    check_in("m.dals", text, &["s in s'", "some s", "some s'"]);
+}
+
+#[test]
+fn the_parts_of_a_statechart_that_keep_an_invariant() {
+    let text = "sig A {}
+        state Box {
+            s, t: set A
+            init { some s  no t }
+            default state Open { trans fill { when lone A do { s in s'  t' = s } } }
+        }
+        check { always some s } for 2 but 4 steps";
+    check_in("m.dsh", text, &["some s", "s in s'", "always some s"]);
 }

@@ -81,4 +81,10 @@ fn a_missing_frame_condition_is_named() {
         [""; 0]
     );
     assert_eq!(warnings("pred idle { S' = S } pred add[a: A] { S' = S + a } fact { always T = A - S }"), [""; 0]);
+    assert_eq!(
+        warnings("pred idle { S' = S } pred add[a: A] { S' = S + a } fact { always T = { a: A | once a in S } }"),
+        [""; 0]
+    );
+    assert_eq!(warnings("pred idle { S' = S } pred add[a: A] { a in T and S' = S + a }"), [""; 0]);
+    assert_eq!(warnings("pred idle { S' = S } pred add[a: A] { S' = S + a }").len(), 2);
 }

@@ -72,7 +72,7 @@ fn notes_and_cores_point_at_the_source() {
     let desk = Desk::with("sig A {}\nfact { some A  lone A }\nfact {\n\tno A\n}\ncheck { #A = 2 }");
     expect![[r#"
         check check$1: no counterexample
-          note[no-instance]: the facts have no instance within the scope, so every check passes (m.als:6:1)
+          note[no-instance]: the facts have no instance within the scope, whatever the command asks (m.als:6:1)
           core: these 2 constraints rule one out, and each is needed
             m.als:2:8
                2 | fact { some A  lone A }

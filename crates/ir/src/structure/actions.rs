@@ -2,7 +2,8 @@
 
 use super::{Behaviour, MAX_UNFOLDINGS, Reads};
 use crate::{
-    Action, CompareOp, Decl, FieldValue, Machine, Model, Name, Quantifier, Relation, SigId, SigKind, Term, TermId,
+    Action, CompareOp, Decl, FieldValue, Machine, Model, Name, Quantifier, Relation, SigId, SigKind, TemporalOp, Term,
+    TermId,
 };
 
 /// An action that says nothing about the next value of some `var` relations.
@@ -41,13 +42,16 @@ impl Behaviour {
         let mut reads = Reads::default();
         let sig_facts = model.sigs.values().filter_map(|sig| sig.fact.as_ref()).map(|fact| fact.body);
         let standing: Vec<_> = self.invariants.iter().copied().chain(sig_facts).map(|t| reads.of(model, t)).collect();
-        let others: Vec<_> = self.others.iter().map(|&term| reads.of(model, term)).collect();
+        let is_always = |term: &&TermId| matches!(model.terms[**term], Term::Temporal(TemporalOp::Always, _));
+        let others: Vec<_> = self.others.iter().filter(is_always).map(|&term| reads.of(model, term)).collect();
         let steps: Vec<_> = machine.actions.iter().map(|action| reads.of(model, action.body)).collect();
         let is_free = |&relation: &Relation| {
             let is_stepped = steps.iter().any(|step| step.primes(relation));
+            // What no action sets is derived from the rest, or is an input, if anything speaks of it.
+            let is_used = || standing.iter().chain(&others).chain(&steps).any(|usage| usage.mentions(relation));
             can_move_alone(model, relation)
-                && !standing.iter().any(|usage| usage.primes(relation) || (!is_stepped && usage.mentions(relation)))
-                && (is_stepped || !others.iter().any(|usage| usage.primes(relation)))
+                && !standing.iter().any(|usage| usage.primes(relation))
+                && (is_stepped || !is_used())
         };
         let free: Vec<Relation> = model.relations().filter(is_free).collect();
         let slips = machine.actions.iter().zip(&steps).map(|(action, step)| {
