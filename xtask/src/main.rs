@@ -21,6 +21,8 @@ enum Task {
     Conform(conform::Options),
     /// Time a list of commands, side by side with Alloy.
     Bench(bench::Options),
+    /// Draw a table that `bench --tsv` wrote, as SVG on standard output.
+    Chart { table: PathBuf },
     /// Time one DynAlloy loop at growing bounds.
     Lurs(lurs::Options),
 }
@@ -30,6 +32,7 @@ fn main() -> Result<ExitCode> {
         Task::Ci { folders } => ci(&folders)?,
         Task::Conform(options) => conform::run(&options)?,
         Task::Bench(options) => bench::run(&options)?,
+        Task::Chart { table } => bench::redraw(&table)?,
         Task::Lurs(options) => lurs::run(&options)?,
     };
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -106,6 +106,13 @@ pub fn run(options: &Options) -> Result<bool> {
     Ok(!comparisons.iter().any(Comparison::is_wrong))
 }
 
+/// Whether the table has no wrong verdict.
+pub fn redraw(table: &Path) -> Result<bool> {
+    let comparisons = report::read_table(table)?;
+    print!("{}", report::chart(&comparisons));
+    Ok(!comparisons.iter().any(Comparison::is_wrong))
+}
+
 impl Row {
     fn name(&self) -> String {
         format!("{}#{}", self.property.as_ref().unwrap_or(&self.file).display(), self.index)

@@ -92,6 +92,24 @@ pub fn write_table(path: &Path, comparisons: &[Comparison]) -> Result<()> {
     Ok(writer.flush()?)
 }
 
+/// What [`write_table`] wrote, less the memory.
+pub fn read_table(path: &Path) -> Result<Vec<Comparison>> {
+    let comparison = |[suite, verdict, peer, ours, _, _, _, name]: [String; 8]| {
+        let decided = match verdict.as_str() {
+            "sat" => Verdict::Sat,
+            "unsat" => Verdict::Unsat,
+            "unknown" => Verdict::Unknown,
+            _ => Verdict::Error,
+        };
+        let side = |time: &str| {
+            let verdict = if time.is_empty() || time.starts_with('>') { Verdict::Unknown } else { decided };
+            Measurement { verdict, millis: time.trim_start_matches('>').parse().ok(), peak_bytes: None }
+        };
+        Comparison { suite, name, expected: None, ours: side(&ours), theirs: side(&peer) }
+    };
+    Ok(crate::table::read(path)?.into_iter().map(comparison).collect())
+}
+
 /// A row of dots for each suite, on a logarithmic axis of ratios.
 pub fn chart(comparisons: &[Comparison]) -> String {
     const LEFT: f64 = 130.0;
