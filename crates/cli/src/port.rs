@@ -33,6 +33,9 @@ pub struct Port {
     /// The notation to write, on standard output.
     #[arg(long, value_enum, value_name = "NOTATION", ignore_case = true)]
     to: To,
+    /// Only this command: an index from 0, a name, or a glob [default: all].
+    #[arg(short, long, value_name = "WHICH")]
+    command: Vec<String>,
     /// With `--to alloy`: how to write state [default: state].
     #[arg(long, value_parser = Idiom::ALL.map(Idiom::name))]
     idiom: Option<String>,
@@ -64,7 +67,7 @@ pub fn run(arguments: &Port, notation: Option<Notation>) -> Result<Status> {
         (To::Dash, _) => Target::Notation(Notation::Dash),
     };
     let spec = arguments.input.load(notation)?;
-    let port = spec.port(target).map_err(|diagnostics| {
+    let port = spec.port_commands(target, &crate::input::select(spec, &arguments.command)?).map_err(|diagnostics| {
         terminal::show_diagnostics(&diagnostics, spec.sources());
         AlreadyReported
     })?;

@@ -18,9 +18,10 @@ impl System {
             true => {
                 Ok(Command { time: if command.is_lasso() { command.time } else { Time::Static }, ..command.clone() })
             }
-            false => {
-                command.refuse(format!("a port has one method, here `{}`; this command needs `{method}`", self.method))
-            }
+            false => command.refuse(format!(
+                "a port has one method, here `{}`; port the `{method}` commands on their own, with `-c`",
+                self.method
+            )),
         };
         let mut checked = self.checked.clone();
         let mut commands = commands.map(port).collect_vec();

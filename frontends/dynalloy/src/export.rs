@@ -37,15 +37,17 @@ struct State {
 }
 
 impl Loaded {
-    pub fn document(&self) -> Document {
+    /// With the commands at `indices`.
+    pub fn document(&self, indices: &[usize]) -> Document {
+        let queries = indices.iter().map(|index| &self.commands[*index]);
         let (variables, locations, counts, programs) = Default::default();
         let model = self.alloy.model.clone();
         let tops = model.top_level_sigs().collect_vec();
         let mut exporter = Exporter { loaded: self, model, variables, locations, counts, programs };
-        let mut commands = self.commands.iter().map(|query| exporter.command(query)).collect_vec();
+        let mut commands = queries.clone().map(|query| exporter.command(query)).collect_vec();
         let has_state = !exporter.programs.is_empty();
         for (command, query) in
-            commands.iter_mut().zip(&self.commands).filter_map(|(it, query)| Some((it.as_mut().ok()?, query)))
+            commands.iter_mut().zip(queries).filter_map(|(it, query)| Some((it.as_mut().ok()?, query)))
         {
             let iterations = if let Subject::Routine { lurs, .. } = query.subject { lurs.count } else { 0 };
             exporter.counts.iter().for_each(|(sig, _)| command.add_scope(*sig, iterations.saturating_add(1)));

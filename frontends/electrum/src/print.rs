@@ -10,7 +10,7 @@ pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed
         document.house_variables("Now", |_| true);
     }
     let Document { mut model, commands } = document;
-    let style = Style { avoids_overloading, has_time: true, ..Style::default() };
+    let style = Style { avoids_overloading, keeps_uncalled: true, ..Style::default() };
     let mut printer = Printer::new(&mut model, style, commands.iter().flatten().map(|command| command.formula));
     let mut paragraphs = [printer.declarations(), printer.definitions()].concat();
     paragraphs.extend(commands.iter().flatten().map(|command| printer.command(command)));

@@ -29,8 +29,8 @@ pub struct Style<'a> {
     pub reserved: &'a [&'a str],
     /// Whether to rename every declaration whose name another has too, instead of relying on overloading.
     pub avoids_overloading: bool,
-    /// Whether the notation can say what depends on time in a predicate or function.
-    pub has_time: bool,
+    /// Whether to keep the predicates and functions that depend on time even if nothing calls them.
+    pub keeps_uncalled: bool,
 }
 
 pub struct Printer<'m> {
@@ -105,7 +105,7 @@ fn needed_functions(model: &mut Model, style: Style, mut roots: Vec<TermId>) -> 
                 .reachable([model.functions[id].body])
                 .into_iter()
                 .any(|term| model.terms[term].as_relation().is_some_and(|relation| model.is_retired(relation)));
-            if !reads_retired && (style.has_time || !footprints.of_function(model, id).is_timed()) {
+            if !reads_retired && (style.keeps_uncalled || !footprints.of_function(model, id).is_timed()) {
                 needed.insert(id);
                 roots.push(model.functions[id].body);
             }

@@ -77,7 +77,10 @@ impl Printer<'_> {
         let target = match (command.kind, &model.terms[command.formula]) {
             (CommandKind::Check, _) => {
                 let stated = self.assertions().into_iter().filter(|(it, _)| it.body == command.formula);
-                stated.max_by_key(|(it, _)| it.name.text == command.name.text).map(|(_, name)| name)
+                let own = stated.max_by_key(|(it, _)| it.name.text == command.name.text).map(|(_, name)| name);
+                let of_library =
+                    model.assertions.iter().find(|it| it.body == command.formula && is_standard(model, it.name.module));
+                own.or(of_library.map(|it| format!("{}/{}", self.names.aliases[it.name.module], it.name.text)))
             }
             (_, Term::Call(id, arguments)) if arguments.is_empty() => self.names.functions.get(id).cloned(),
             (_, Term::Quantified(Quantifier::Some, decls, body)) => {
@@ -88,7 +91,8 @@ impl Printer<'_> {
             }
             _ => None,
         };
-        let label = Some(&command.name.text).filter(|name| !name.contains('$') && Some(*name) != target.as_ref());
+        let label =
+            Some(&command.name.text).filter(|name| !name.contains(['$', '/']) && Some(*name) != target.as_ref());
         let label = label.map(|label| self.names.reserved.free(label, |_| false) + " ").unwrap_or_default();
         let goal = target.map_or_else(|| self.block(command.formula), text);
         let steps = if let Time::Lasso(steps) = command.time { Some(steps) } else { None };

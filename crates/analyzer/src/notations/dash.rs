@@ -70,9 +70,13 @@ impl Frontend for Dash {
         }
     }
 
-    fn document(&self) -> Ported<Document> {
-        let first = &self.0[0];
-        let commands = self.0.iter().filter(|it| it.whole.is_none()).map(|it| (it.system.method, &it.command));
+    fn document(&self, indices: &[usize]) -> Ported<Document> {
+        let first = &self.0[indices.first().copied().unwrap_or(0)];
+        let commands = indices
+            .iter()
+            .map(|index| &self.0[*index])
+            .filter(|it| it.whole.is_none())
+            .map(|it| (it.system.method, &it.command));
         first.whole.as_ref().unwrap_or(&first.system).document(commands)
     }
 

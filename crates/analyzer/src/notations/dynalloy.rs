@@ -60,8 +60,8 @@ impl Frontend for DynAlloy {
         }
     }
 
-    fn document(&self) -> Ported<Document> {
-        Ok(self.0.document())
+    fn document(&self, indices: &[usize]) -> Ported<Document> {
+        Ok(self.0.document(indices))
     }
 
     fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {

@@ -51,8 +51,11 @@ impl Frontend for Electrum {
         checked.commands.iter_mut().for_each(|command| resize.command(&checked.model, command, None));
     }
 
-    fn document(&self) -> Ported<Document> {
-        Ok(Document { model: self.0.model.clone(), commands: self.0.commands.iter().cloned().map(Ok).collect() })
+    fn document(&self, indices: &[usize]) -> Ported<Document> {
+        Ok(Document {
+            model: self.0.model.clone(),
+            commands: indices.iter().map(|index| Ok(self.0.commands[*index].clone())).collect(),
+        })
     }
 
     fn lower(&self, index: usize, _unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {

@@ -70,8 +70,8 @@ impl Notation {
 pub(crate) trait Frontend: Send + Sync {
     fn headings(&self) -> Vec<Heading>;
 
-    /// The model with all its commands, for a port.
-    fn document(&self) -> Ported<Document>;
+    /// The model with these of its commands, for a port.
+    fn document(&self, indices: &[usize]) -> Ported<Document>;
 
     fn resize(&mut self, resize: Resize);
 

@@ -35,6 +35,8 @@ pub struct Port {
     pub origins: Vec<usize>,
     /// The commands that it lacks, each with a warning that says why. The spans are the original's.
     pub refused: Vec<(Heading, Diagnostic)>,
+    /// The commands of the original that were asked for.
+    indices: Vec<usize>,
     /// What the text calls the relations of the original's document.
     names: FxHashMap<Relation, String>,
     /// The variables that stand for `var` signatures there, if the target has none.
@@ -74,15 +76,20 @@ impl Target {
 impl Spec {
     /// Fails if the target can say none of the commands, or not the model itself.
     pub fn port(&self, target: Target) -> Result<Port, Vec<Diagnostic>> {
-        with_large_stack(|| self.port_on_this_stack(target))
+        self.port_commands(target, &(0..self.commands().len()).collect_vec())
     }
 
-    fn port_on_this_stack(&self, target: Target) -> Result<Port, Vec<Diagnostic>> {
+    /// The same for the commands at `indices`, which must ascend.
+    pub fn port_commands(&self, target: Target, indices: &[usize]) -> Result<Port, Vec<Diagnostic>> {
+        with_large_stack(|| self.port_on_this_stack(target, indices))
+    }
+
+    fn port_on_this_stack(&self, target: Target, indices: &[usize]) -> Result<Port, Vec<Diagnostic>> {
         let failure = |error: CommandError| vec![Diagnostic::error(error.span, error.message)];
         if target == Target::Notation(self.notation()) && self.notation() != Notation::Electrum {
             return Err(vec![Diagnostic::error(Span::default(), "the model is in that notation already")]);
         }
-        let mut document = self.frontend.document().map_err(failure)?;
+        let mut document = self.frontend.document(indices).map_err(failure)?;
         if let Some(meta) = document.model.sigs.values().find(|sig| sig.is_meta && !sig.name.span.is_generated()) {
             return Err(vec![Diagnostic::error(
                 meta.name.span,
@@ -108,8 +115,11 @@ impl Spec {
             (_, _, Err(_)) => attempt(true)?,
             loaded => loaded,
         };
-        let (origins, refused): (Vec<_>, Vec<_>) =
-            self.commands().iter().zip(commands).partition_map(|(heading, outcome)| match outcome {
+        let (origins, refused): (Vec<_>, Vec<_>) = indices
+            .iter()
+            .map(|index| &self.commands()[*index])
+            .zip(commands)
+            .partition_map(|(heading, outcome)| match outcome {
                 Ok(()) => itertools::Either::Left(heading.index),
                 Err(error) => {
                     let span = if error.span.is_generated() { heading.span } else { error.span };
@@ -125,6 +135,6 @@ impl Spec {
             tracing::debug!("the port that does not load:\n{text}");
             vec![Diagnostic::error(Span::default(), format!("internal error: the port does not load\n{rejected}"))]
         })?;
-        Ok(Port { text, spec, origins, refused, names, sig_variables, layout })
+        Ok(Port { text, spec, origins, refused, names, sig_variables, layout, indices: indices.to_vec() })
     }
 }

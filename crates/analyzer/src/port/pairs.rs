@@ -36,9 +36,12 @@ pub(super) enum Place {
 
 impl<'p> Pairing<'p> {
     pub fn new(port: &'p Port, commands: [(&Spec, usize); 2]) -> Result<Pairing<'p>, Fault> {
-        let [ours, theirs] = commands.map(|(spec, index)| {
-            let mut document = spec.frontend.document()?;
-            let command = document.commands.swap_remove(index)?;
+        // The document must be the one that was printed, for its relations to have the same ids.
+        let chosen = [port.indices.clone(), (0..port.origins.len()).collect()];
+        let [ours, theirs] = [0, 1].map(|side| {
+            let (spec, index) = commands[side];
+            let mut document = spec.frontend.document(&chosen[side])?;
+            let command = document.commands.swap_remove(chosen[side].partition_point(|earlier| *earlier < index))?;
             document.commands = vec![Ok(command.clone())];
             Ok::<_, Fault>(Side { document, command, notation: spec.notation() })
         });

@@ -41,6 +41,10 @@ impl Pairing<'_> {
     ) -> Result<bool, Fault> {
         let run = self.observe(side, instance)?;
         let (other, mut document) = (1 - side, self.sides[1 - side].document.clone());
+        let tops = document.model.top_level_sigs().collect_vec();
+        if tops.iter().any(|sig| document.model.sigs[*sig].is_var) {
+            document.spell_out_univ(&tops);
+        }
         let sig_variables = document.separate_variables();
         let Document { mut model, mut commands } = document;
         let mut command = commands.remove(0)?;

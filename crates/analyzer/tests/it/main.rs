@@ -2,6 +2,7 @@
 
 mod cores;
 mod corpus;
+mod dash;
 mod distinct;
 mod dynalloy;
 mod engines;
@@ -12,6 +13,7 @@ mod language;
 mod large_scopes;
 mod listings;
 mod notes;
+mod porting;
 mod proofs;
 mod random;
 mod resize;

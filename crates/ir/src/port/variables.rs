@@ -14,7 +14,7 @@ impl Document {
     /// Afterwards only variables are `var`, and facts say what the declarations said of each state.
     ///
     /// A top-level `var` signature stays, as the atoms that it may ever have. Gives the variable for each signature
-    /// that gets one.
+    /// that gets one. If there is such a signature, `univ` must have been spelled out.
     pub fn separate_variables(&mut self) -> FxHashMap<SigId, FieldId> {
         let model = &mut self.model;
         let mut declarations = Declarations { model, footprints: Footprints::default(), always: Vec::new() };

@@ -43,7 +43,7 @@ impl Chart {
         let (chart, by_generated, templates, transitions) = Default::default();
         let mut builder = Builder { chart, by_generated, templates, transitions, buffers: 0, diagnostics };
         builder.state(root, None, None, 0);
-        if builder.transitions.is_empty() {
+        if builder.transitions.is_empty() && builder.diagnostics.is_empty() {
             builder.error(builder.chart[ROOT].name.span, "the model has no transition".into());
         }
         for (owner, name, comment, body) in std::mem::take(&mut builder.transitions) {

@@ -28,14 +28,20 @@ impl Chart {
         self.unique(path, &candidates.max_set_by_key(|id| self.common_ancestor(*id, context)))
     }
 
-    /// For a property, which stands in no state: a path from the root wins over a mere suffix.
+    /// For a property, which stands in no state. A path from the root wins over a mere suffix, and that over a path that
+    /// skips states.
     pub fn find_from_outside(
         &self,
         path: &Ident,
         is_wanted: impl Fn(&Kind) -> bool,
     ) -> Result<Option<NodeId>, Diagnostic> {
-        let candidates = self.named(&path.text).filter(|id| is_wanted(&self[*id].kind));
-        self.unique(path, &candidates.max_set_by_key(|id| self.label(*id) == path.text))
+        let lies_along = |id: &NodeId| {
+            let mut names = self.upward(*id).map(|outer| self[outer].name.text.as_str());
+            path.text.rsplit('/').all(|segment| names.contains(&segment))
+        };
+        let (suffixes, last) = (self.named(&path.text).collect_vec(), path.text.rsplit('/').next().unwrap_or_default());
+        let candidates = self.named(last).filter(|id| is_wanted(&self[*id].kind)).filter(lies_along);
+        self.unique(path, &candidates.max_set_by_key(|id| (self.label(*id) == path.text, suffixes.contains(id))))
     }
 
     pub fn unknown(&self, path: &Ident, noun: &str, is_wanted: fn(&Kind) -> bool) -> Diagnostic {

@@ -41,7 +41,8 @@ pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed
     let Document { mut model, commands } = document;
     let plain = commands.iter().zip(&plans.commands).filter(|(_, plan)| plan.is_none());
     let roots = plans.terms().into_iter().chain(plain.flat_map(|(command, _)| command).map(|command| command.formula));
-    let printer = Printer::new(&mut model, Style { reserved: &RESERVED, avoids_overloading, has_time: false }, roots);
+    let printer =
+        Printer::new(&mut model, Style { reserved: &RESERVED, avoids_overloading, keeps_uncalled: false }, roots);
     let (mut actions, mut programs) = (Namespace::new(&RESERVED), printer.globals());
     printer.model().assertions.iter().for_each(|assertion| drop(programs.fresh(&assertion.name.text)));
     let mut writer = Writer { printer, calls: Vec::new() };

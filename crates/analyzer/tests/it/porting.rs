@@ -1,0 +1,211 @@
+//! Ports keep verdicts and traces, and read as a person would write them.
+
+use alnico_analyzer::{Control, Idiom, Notation, Settings, Target};
+use expect_test::expect;
+
+use crate::load_as;
+
+const ELECTRUM: Target = Target::Notation(Notation::Electrum);
+const DYNALLOY: Target = Target::Notation(Notation::DynAlloy);
+const DASH: Target = Target::Notation(Notation::Dash);
+const IDIOMS: [Target; 3] =
+    [Target::Alloy(Idiom::State), Target::Alloy(Idiom::Duplicate), Target::Alloy(Idiom::Parameter)];
+
+const LAMPS: &str = "sig Lamp {}
+    var sig Lit in Lamp {}
+    // Only a dark lamp.
+    pred light[l: Lamp] { l not in Lit and Lit' = Lit + l }
+    pred rest { Lit' = Lit }
+    fact { no Lit and always (rest or some l: Lamp | light[l]) }
+    assert Dim { always lone Lit }
+    check Dim for 2 but 3 steps";
+
+/// Every command is ported, and agrees.
+fn agrees(path: &str, text: &str, targets: &[Target]) {
+    let spec = load_as(path, text);
+    for &target in targets {
+        let port = spec.port(target).unwrap_or_else(|errors| panic!("{target:?}: {errors:?}"));
+        assert!(port.refused.is_empty(), "{target:?}: {:?}", port.refused);
+        for index in 0..port.origins.len() {
+            let comparison = port.verify(&spec, index, &Settings::default(), &Control::default());
+            let (verdicts, replays) = ([&comparison.original, &comparison.ported], &comparison.replays);
+            assert_eq!(comparison.agrees(), Some(true), "{target:?}: {verdicts:?} {replays:?}\n{}", port.text);
+            assert!(comparison.original.is_expected(), "{}", comparison.original.heading);
+        }
+    }
+}
+
+#[test]
+fn a_machine_that_can_stutter_is_a_plain_loop() {
+    expect![[r#"
+        // Ported from m.als by alnico.
+
+        sig Lamp {}
+
+        act rest[] {
+          pre {}
+          post {}
+        }
+
+        // Only a dark lamp.
+        act light[Lit: set Lamp] {
+          pre {}
+          post { some l: Lamp | l not in Lit and Lit' = Lit + l }
+        }
+
+        assertCorrectness Dim[Lit: set Lamp] {
+          pre { no Lit }
+          program { repeat { (rest[] + light[Lit]) } }
+          post { lone Lit' }
+        }
+
+        check Dim for 2 lurs 2
+    "#]].assert_eq(&load_as("m.als", LAMPS).port(DYNALLOY).unwrap().text);
+}
+
+#[test]
+fn actions_become_transitions() {
+    expect![[r#"
+        // Ported from m.als by alnico.
+
+        sig Lamp {}
+
+        state System {
+          Lit: set Lamp
+
+          init { no Lit }
+
+          trans rest {}
+
+          // Only a dark lamp.
+          trans light { do { some l: Lamp | l not in Lit and Lit' = Lit + l } }
+        }
+
+        // A statechart rests when no transition is enabled, which the original does not.
+        fact { dsh_strong_no_stutter }
+
+        assert Dim { always lone Lit }
+
+        check Dim for 2 but 4 steps
+    "#]].assert_eq(&load_as("m.als", LAMPS).port(DASH).unwrap().text);
+}
+
+#[test]
+fn the_state_idiom_adds_a_column() {
+    expect![[r#"
+        // Ported from m.als by alnico.
+
+        open util/ordering[State] as states
+
+        sig Lamp {}
+        sig State { Lit: set Lamp }
+
+        // The last state steps back to this one.
+        one sig Loop in State {}
+
+        // Only a dark lamp.
+        pred light[s, sn: State, l: Lamp] {
+          l not in s.Lit
+          sn.Lit = s.Lit + l
+        }
+
+        pred rest[s, sn: State] { sn.Lit = s.Lit }
+
+        fact {
+          no first.Lit
+          all s: first.*successor | rest[s, s.successor] or (some l: Lamp | light[s, s.successor, l])
+        }
+
+        fun successor: State -> State { states/next + last -> Loop }
+
+        assert Dim { all s: first.*successor | lone s.Lit }
+
+        check Dim for 2 but exactly 3 State
+    "#]].assert_eq(&load_as("m.als", LAMPS).port(IDIOMS[0]).unwrap().text);
+}
+
+#[test]
+fn a_run_that_deadlocks_is_no_counterexample_in_any_notation() {
+    let text = "some sig A {} var sig S in A {}
+        fact { no S and always (some a: A - S | S' = S + a) }
+        check { always no S } for 2 but 4 steps";
+    agrees("m.als", text, &[[DYNALLOY, DASH].as_slice(), &IDIOMS].concat());
+}
+
+#[test]
+fn goals_may_nest_and_look_ahead() {
+    let text = "some sig A {} var lone sig S in A {}
+        fact { no S and always S' != S }
+        check { always all a: S | always S in a } for 2 but 4 steps expect 1
+        check { always all a: S | always S in a } for 1 but 4 steps
+        check { always S'' = S } for 2 but 3 steps expect 1
+        check { always S'' = S } for 1 but 3 steps
+        check { always lone S and always no S } for 1 but 2 steps expect 1";
+    agrees("m.als", text, &[[DYNALLOY, DASH].as_slice(), &IDIOMS].concat());
+}
+
+#[test]
+fn every_future_operator_has_its_idiom() {
+    let text = "var lone sig P, Q {} pred moves[x: set univ] { x' != x }
+        run { (some P until some Q) and no Q and after no Q } for 1 but 3 steps
+        run { eventually (no Q and not (some P until some Q)) and always (some P and eventually some Q) } for 1 but 3 steps expect 0
+        check { (some P releases some Q) iff not (no P until no Q) } for 1 but 3 steps
+        run { always moves[P] } for 1 but 1 steps expect 0
+        run { always moves[P] and always univ - Int = P } for 1 but 2 steps";
+    agrees("m.als", text, &IDIOMS);
+}
+
+#[test]
+fn declarations_that_vary_become_facts() {
+    let text = "var sig Box { var holds: lone Item, tag: lone Item } { some tag implies some holds }
+        var sig Crate extends Box {} sig Item {} var one sig Chosen in Item {}
+        fact { no Box and always Box in Box' }
+        run { eventually some Crate.holds } for 2 but 3 steps
+        check { always (holds.Item in Box and one Chosen and no tag) } for 2 but 3 steps";
+    agrees("m.als", text, &[[ELECTRUM, DYNALLOY, DASH].as_slice(), &IDIOMS].concat());
+}
+
+#[test]
+fn each_loop_keeps_its_own_bound() {
+    let text = "sig A {}
+        act grow[s: set A] { pre {} post { s in s' and one s' - s } }
+        assertCorrectness Nested[s: set A] { pre { no s } program { (grow[s]*)* } post { #s' < 4 } }
+        assertCorrectness Twice[s: set A] { pre { no s } program { grow[s]*; grow[s]* } post { #s' = 2 } }
+        check Nested for 4 lurs 1
+        check Nested for 4 lurs 2 expect 1
+        check Twice for 4 lurs 1 expect 1
+        check Twice for 4 lurs exactly 1
+        run { #univ = 2 and no Int } for 2 but 0 Int";
+    agrees("m.dals", text, &[ELECTRUM, IDIOMS[0]]);
+}
+
+#[test]
+fn names_that_clash_stay_apart() {
+    let text = "open util/ordering[A] sig A { next: lone B, f: set A } sig B { f: set B } sig State, Now {}
+        pred p[a: A] { some a.f } pred p[b: B] { no b.f } let m[x] { some s: A | s != x }
+        var sig skip in A {} fact { always skip' = skip }
+        run { all s: A | m[s] and p[s] and (some b: B | p[b] and some B <: f) } for 2 but 2 steps";
+    agrees("m.als", text, &[[ELECTRUM, DYNALLOY, DASH].as_slice(), &IDIOMS].concat());
+}
+
+#[test]
+fn liveness_is_refused_where_it_stands_and_the_rest_is_ported() {
+    let spec = load_as("m.als", &format!("{LAMPS} check Bright {{ eventually some Lit }}"));
+    let port = spec.port(DYNALLOY).unwrap();
+    assert_eq!(port.origins, [0]);
+    assert_eq!(spec.sources().snippet(port.refused[0].1.span), "eventually some Lit");
+}
+
+#[test]
+fn verifying_notices_a_port_that_is_wrong() {
+    let spec = load_as("m.als", LAMPS);
+    let tampered = |from: &str, to: &str| {
+        let mut port = spec.port(ELECTRUM).unwrap();
+        assert!(port.text.contains(from));
+        port.spec = load_as("port.als", &port.text.replace(from, to));
+        port.verify(&spec, 0, &Settings::default(), &Control::default()).agrees()
+    };
+    assert_eq!(tampered("Lit + l", "l"), Some(false));
+    // The verdict stays, and only the replay can tell.
+    assert_eq!(tampered("Lit + l", "Lamp"), Some(false));
+}
