@@ -72,6 +72,8 @@ pub struct Run {
     pub was_killed: bool,
     pub stderr: String,
     pub elapsed: Duration,
+    /// In user and kernel mode, on all threads.
+    pub processor_time: Duration,
     pub peak_bytes: u64,
 }
 
@@ -124,7 +126,8 @@ impl Alnico {
         stderr.rewind()?;
         let stderr = String::from_utf8_lossy(&read_all(stderr)?).into_owned();
         let (status, peak_bytes) = (ended.status.code(), ended.rusage.maxrss);
-        let run = Run { answers: Vec::new(), status, was_killed, stderr, elapsed, peak_bytes };
+        let processor_time = ended.rusage.utime + ended.rusage.stime;
+        let run = Run { answers: Vec::new(), status, was_killed, stderr, elapsed, processor_time, peak_bytes };
         Ok((run, printed.transpose()?.unwrap_or_default()))
     }
 }

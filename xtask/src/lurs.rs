@@ -34,15 +34,19 @@ pub fn run(options: &Options) -> Result<bool> {
     let file = tempfile::Builder::new().suffix(".dals").tempfile()?;
     let flags = ["--no-notes", "--jobs", "1"].map(str::to_owned).into();
     let question = Question { files: vec![file.path().to_owned()], flags, ..Question::default() };
-    println!("| `lurs exactly` | Translation, ms | Per iteration, µs | Whole process, ms | Peak memory, MB |");
+    println!(
+        "| `lurs exactly` | Translation, ms | Processor time of the whole process, ms | Per iteration, µs | Peak memory, MB |"
+    );
     println!("| ---: | ---: | ---: | ---: | ---: |");
     for &bound in &options.bounds {
         std::fs::write(file.path(), format!("{MODEL}run work for 8 lurs exactly {bound}\n"))?;
         let runs = (0..REPEATS).map(|_| alnico.solve(&question)).collect::<Result<Vec<_>>>()?;
-        let best = runs.iter().min_by_key(|run| run.elapsed).context("no run")?;
-        let translation = best.decided().with_context(|| best.complaint())?.millis.translate;
-        let (each, whole) = (translation * 1e3 / f64::from(bound), best.elapsed.as_secs_f64() * 1e3);
-        println!("| {bound} | {translation:.1} | {each:.0} | {whole:.1} | {:.1} |", best.peak_bytes as f64 / 1e6);
+        let best = runs.iter().min_by_key(|run| run.processor_time).context("no run")?;
+        let translations = runs.iter().filter_map(|run| Some(run.decided()?.millis.translate));
+        let translation = translations.min_by(f64::total_cmp).with_context(|| best.complaint())?;
+        let whole = best.processor_time.as_secs_f64() * 1e3;
+        let (each, megabytes) = (whole * 1e3 / f64::from(bound), best.peak_bytes as f64 / 1e6);
+        println!("| {bound} | {translation:.1} | {whole:.1} | {each:.0} | {megabytes:.0} |");
     }
     Ok(true)
 }

@@ -103,7 +103,7 @@ impl Ty {
 
     /// The steps that combining the two takes, beyond those of any node.
     pub fn cost_with(&self, other: &Ty) -> usize {
-        (self.products.len() + 2) * (other.products.len() + 2) / 16
+        ((self.products.len() + 2) * (other.products.len() + 2) / 4).saturating_sub(2)
     }
 
     pub fn transposed(&self) -> Ty {

@@ -8,7 +8,7 @@ use super::*;
 use crate::Checker;
 
 /// Past this, the relevant types of operands are worked out only to pick readings, and not for warnings.
-const MAX_WARNING_COST: usize = 64;
+const MAX_WARNING_COST: usize = 256;
 
 impl Checker<'_> {
     /// Picks the readings in `node` that suit `relevant`. If the result's type is an error, that has been reported.
