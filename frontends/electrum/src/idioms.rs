@@ -11,6 +11,9 @@ use alnico_ir::{
 };
 use itertools::Itertools;
 
+/// How many states the idioms that copy may write out.
+const MAX_COPIED_STATES: u32 = 200;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Idiom {
     /// A `State` signature, and one more column for each relation that changes.
@@ -111,6 +114,10 @@ fn with_state_atoms(document: &mut Document, variables: &[FieldId]) -> Ported<[S
 
 /// Each state has its own values: fields of a `one` signature if they `are_global`, and otherwise a command's variables.
 fn with_copies(document: &mut Document, variables: &[FieldId], are_global: bool) -> [SigId; 2] {
+    document.port_commands(|_, command| match length(&command)? > MAX_COPIED_STATES {
+        true => command.refuse(format!("this idiom writes out each state, up to the limit of {MAX_COPIED_STATES}")),
+        false => Ok(command),
+    });
     let longest = document.commands.iter().flatten().filter_map(|command| length(command).ok()).max().unwrap_or(1);
     let model = &mut document.model;
     let (instant, instants) = model.add_constants("Instant", (0..longest).map(|state| format!("T{state}")));

@@ -5,6 +5,7 @@
 mod names;
 mod paragraphs;
 mod terms;
+mod words;
 
 use alnico_ir::port::{Ported, Printed};
 use alnico_ir::{CommandError, FunctionId, Model, SigId, Span, TermId, VarId};

@@ -7,7 +7,7 @@ use alnico_ir::{
 use itertools::Itertools;
 
 use super::names::{is_opened, is_standard};
-use super::terms::keyword;
+use super::words::keyword;
 use super::{Doc, INDENT, Printer, commented, list, text};
 
 impl Printer<'_> {

@@ -1,10 +1,11 @@
 //! Formulas and expressions, with the parentheses that Alloy's own grammar needs.
 
 use alnico_ir::{
-    ArithmeticOp, BinaryOp, Bound, CompareOp, Decl, FieldId, Multiplicity, Quantifier, Relation, SigId, SigKind,
-    TemporalBinaryOp, TemporalOp, Term, TermId, UnaryOp, VarId, with_stack,
+    ArithmeticOp, BinaryOp, Bound, CompareOp, Decl, FieldId, Multiplicity, Relation, SigId, SigKind, Term, TermId,
+    UnaryOp, VarId, with_stack,
 };
 
+use super::words::{binary_temporal_word, comparison, keyword, quantifier_word, temporal_word};
 use super::{Doc, INDENT, MAX_PRINTED_TERMS, Printer, braces, list, text};
 
 /// Loosest first.
@@ -375,55 +376,5 @@ fn tighter(level: Level) -> Level {
         Range => Apply,
         Apply | Join => Closure,
         Closure | Atom => Atom,
-    }
-}
-
-pub(super) fn keyword(multiplicity: Multiplicity) -> &'static str {
-    match multiplicity {
-        Multiplicity::Set => "set",
-        Multiplicity::Lone => "lone",
-        Multiplicity::One => "one",
-        Multiplicity::Some => "some",
-    }
-}
-
-fn quantifier_word(quantifier: Quantifier) -> &'static str {
-    match quantifier {
-        Quantifier::All => "all",
-        Quantifier::No => "no",
-        Quantifier::Some => "some",
-        Quantifier::One => "one",
-        Quantifier::Lone => "lone",
-    }
-}
-
-fn comparison(op: CompareOp) -> &'static str {
-    match op {
-        CompareOp::In => "in",
-        CompareOp::Equal => "=",
-        CompareOp::Less => "<",
-        CompareOp::LessEqual => "=<",
-        CompareOp::Greater => ">",
-        CompareOp::GreaterEqual => ">=",
-    }
-}
-
-fn temporal_word(op: TemporalOp) -> &'static str {
-    match op {
-        TemporalOp::Always => "always",
-        TemporalOp::Eventually => "eventually",
-        TemporalOp::After => "after",
-        TemporalOp::Historically => "historically",
-        TemporalOp::Once => "once",
-        TemporalOp::Before => "before",
-    }
-}
-
-fn binary_temporal_word(op: TemporalBinaryOp) -> &'static str {
-    match op {
-        TemporalBinaryOp::Until => "until",
-        TemporalBinaryOp::Releases => "releases",
-        TemporalBinaryOp::Since => "since",
-        TemporalBinaryOp::Triggered => "triggered",
     }
 }

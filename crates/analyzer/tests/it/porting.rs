@@ -60,7 +60,8 @@ fn a_machine_that_can_stutter_is_a_plain_loop() {
         }
 
         check Dim for 2 lurs 2
-    "#]].assert_eq(&load_as("m.als", LAMPS).port(DYNALLOY).unwrap().text);
+    "#]]
+    .assert_eq(&load_as("m.als", LAMPS).port(DYNALLOY).unwrap().text);
 }
 
 #[test]
@@ -87,7 +88,8 @@ fn actions_become_transitions() {
         assert Dim { always lone Lit }
 
         check Dim for 2 but 4 steps
-    "#]].assert_eq(&load_as("m.als", LAMPS).port(DASH).unwrap().text);
+    "#]]
+    .assert_eq(&load_as("m.als", LAMPS).port(DASH).unwrap().text);
 }
 
 #[test]
@@ -121,7 +123,8 @@ fn the_state_idiom_adds_a_column() {
         assert Dim { all s: first.*successor | lone s.Lit }
 
         check Dim for 2 but exactly 3 State
-    "#]].assert_eq(&load_as("m.als", LAMPS).port(IDIOMS[0]).unwrap().text);
+    "#]]
+    .assert_eq(&load_as("m.als", LAMPS).port(IDIOMS[0]).unwrap().text);
 }
 
 #[test]
@@ -194,6 +197,12 @@ fn liveness_is_refused_where_it_stands_and_the_rest_is_ported() {
     let port = spec.port(DYNALLOY).unwrap();
     assert_eq!(port.origins, [0]);
     assert_eq!(spec.sources().snippet(port.refused[0].1.span), "eventually some Lit");
+}
+
+#[test]
+fn too_many_states_to_copy_are_refused() {
+    let spec = load_as("m.als", &format!("{LAMPS} run {{}} for 1 but 2000000000 steps"));
+    assert_eq!(spec.port(IDIOMS[1]).unwrap().origins, [0]);
 }
 
 #[test]
