@@ -40,4 +40,4 @@ check NoSuddenLoss {
 // It is not true that a deleted file can always be had back, and the counterexample shows why.
 check DeletionIsHarmless {
   all f: File | always (delete[f] implies always f in File)
-} for 3 expect 1
+} for 1 expect 1

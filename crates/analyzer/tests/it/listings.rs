@@ -1,5 +1,6 @@
 //! Instances under the user's names, and the evaluator that users type into.
 
+use alnico_analyzer::ir::{Env, Evaluator, State, Term, TupleSet};
 use alnico_analyzer::{Control, Listing, Spec};
 
 use crate::{first_instance, load};
@@ -80,4 +81,37 @@ fn deep_and_shared_terms_are_read_once() {
     let doubling: String = (0..60).map(|n| format!("let v{} = v{n} + v{n} | ", n + 1)).collect();
     let (_, listing) = listed(&format!("sig A {{}} run {{ let v0 = A | {doubling} one v60 }} for 1"));
     assert_eq!(history(&listing, "A"), ["{A$0}"]);
+}
+
+#[test]
+fn the_evaluator_reads_terms_nested_far_deeper_than_a_stack_allows() {
+    let instance = first_instance(&load("sig A {} run { one A }"));
+    let (problem, mut model) = (instance.problem(), instance.problem().model().clone());
+    let mut formula = problem.command().formula;
+    for _ in 0..50_000 {
+        let negated = model.generate(Term::Not(formula));
+        formula = model.generate(Term::Implies(negated, formula));
+    }
+    let mut evaluator =
+        Evaluator::new(&model, problem.command(), problem.sizes(), problem.semantics(), instance.trace());
+    assert_eq!(evaluator.holds(formula, &Env::default(), 0), Ok(true));
+}
+
+#[test]
+fn a_trace_that_was_tampered_with_fails_its_check() {
+    let instance =
+        first_instance(&load("sig A { r: one A } sig B extends A {} fact { some B } run { #A = 2 and no r & iden }"));
+    let model = instance.problem().model();
+    let (field, child) = (model.fields.ids().next().unwrap(), model.sigs.ids().next_back().unwrap());
+    let broken_rule = |tamper: &dyn Fn(&mut State)| {
+        let mut trace = instance.trace().clone();
+        tamper(&mut trace.states[0]);
+        instance.problem().evaluator(&trace).check().unwrap_err().rule
+    };
+    assert_eq!(broken_rule(&|state| state.fields[field] = TupleSet::empty(2)), "the declaration of `r`");
+    assert_eq!(broken_rule(&|state| state.sigs[child] = TupleSet::empty(1)), "the fact without a name");
+    assert_eq!(
+        broken_rule(&|state| state.fields[field] = state.fields[field].closure().filter(|it| it[0] == it[1])),
+        "the goal of `run$1`"
+    );
 }

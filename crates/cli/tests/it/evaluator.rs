@@ -14,7 +14,7 @@ fn queries_at_any_state() {
 
 #[test]
 fn moves_between_instances() {
-    let model = "one sig Lamp {} var sig Lit in Lamp {} run { no Lit } for 2 steps";
+    let model = "one sig Lamp {} var sig Lit in Lamp {} run { no Lit and always (no Lit or no Lit') } for 2 steps";
     let outcome = Desk::with(model).type_into("m.als -e -j 1", ":init\n:config\n:fork\nLit\n:fork\n:back\n:back\n");
     expect![[r#"
         run run$1: instance found, 1 state

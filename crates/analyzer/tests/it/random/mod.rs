@@ -7,8 +7,8 @@ mod generator;
 
 use std::collections::BTreeSet;
 
-use alnico_analyzer::ir::{Gap, IntMode, Semantics};
-use alnico_analyzer::{Fault, Levers, Options, Spec};
+use alnico_analyzer::ir::{CommandKind, Env, Gap, IntMode, Quantifier, Semantics, Term};
+use alnico_analyzer::{Fault, Instance, Levers, Options, Spec};
 use fastrand::Rng;
 
 use self::brute_force::{Key, key, traces};
@@ -100,6 +100,9 @@ fn agrees(spec: &Spec, options: &Options, expected: &BTreeSet<Key>) -> Result<()
     let mut solver = spec.solver(0, options).unwrap();
     let mut next = || solver.next_instance().map_err(|fault: Fault| fault.to_string());
     let first = next()?;
+    if first.as_ref().is_some_and(|instance| !shows_true_witnesses(instance)) {
+        return Err("the witnesses that are shown do not satisfy the goal".to_owned());
+    }
     let (length, shortest) = (first.as_ref().map(|it| it.trace().states.len()), expected.iter().map(Key::len).min());
     if length != shortest {
         return Err(format!("the first trace has {length:?} states, but the shortest has {shortest:?}"));
@@ -121,4 +124,18 @@ fn agrees(spec: &Spec, options: &Options, expected: &BTreeSet<Key>) -> Result<()
         return Err(format!("{} instances were found, but there are {}", found.len(), expected.len()));
     }
     Ok(())
+}
+
+/// The evaluator takes witnesses as mere candidates, so those of an outermost existential are tried here.
+fn shows_true_witnesses(instance: &Instance) -> bool {
+    let (problem, trace) = (instance.problem(), instance.trace());
+    let is_run = problem.command().kind == CommandKind::Run;
+    let Term::Quantified(quantifier, decls, body) = &problem.model().terms[problem.command().formula] else {
+        return true;
+    };
+    let shown = |var| trace.witnesses.iter().find(|witness| witness.var == var && witness.label.is_some());
+    let mut vars = decls.iter().flat_map(|decl| &decl.vars);
+    let env = vars.try_fold(Env::default(), |env, &var| Some(env.with(var, shown(var)?.value.clone())));
+    let is_existential = *quantifier == if is_run { Quantifier::Some } else { Quantifier::All };
+    !is_existential || env.is_some_and(|env| problem.evaluator(trace).holds(*body, &env, 0) == Ok(is_run))
 }
