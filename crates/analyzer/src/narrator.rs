@@ -1,7 +1,8 @@
 //! Names each step of a trace after the action that explains it.
 
 use alnico_ir::{
-    Action, Behaviour, Decl, Env, Evaluator, Machine, Model, NamedValue, Quantifier, Step, Term, TermId, Trace, VarId,
+    Action, Behaviour, Decl, Env, Evaluator, Machine, Model, NamedValue, Quantifier, Reads, Step, Term, TermId, Trace,
+    VarId,
 };
 
 use crate::Problem;
@@ -19,13 +20,7 @@ impl Narrator {
         let mut model = problem.command().is_lasso().then(|| problem.model().clone())?;
         let behaviour = Behaviour::of_command(&mut model, problem.command());
         let machine = behaviour.machine(&mut model)?;
-        let is_named =
-            |action: &Action| model.functions.values().any(|function| function.name.span == action.name.span);
-        (machine.actions.len() > 1 || machine.actions.iter().any(is_named)).then_some(Narrator {
-            model,
-            machine,
-            frozen: behaviour.frozen,
-        })
+        is_made_of_actions(&model, &machine).then_some(Narrator { model, machine, frozen: behaviour.frozen })
     }
 
     pub fn steps(&self, problem: &Problem, trace: &Trace) -> Vec<Step> {
@@ -83,4 +78,13 @@ impl Narrator {
             other => other,
         }
     }
+}
+
+/// Whether the user is likely to think of the disjuncts as actions, and not as the cases of a property.
+pub(crate) fn is_made_of_actions(model: &Model, machine: &Machine) -> bool {
+    let is_named = |action: &Action| model.functions.values().any(|function| function.name.span == action.name.span);
+    let mut reads = Reads::default();
+    let mut actions = machine.actions.iter();
+    actions.clone().any(is_named)
+        || actions.len() > 1 && actions.all(|action| reads.of(model, action.body).lookahead() > 0)
 }

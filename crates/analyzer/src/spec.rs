@@ -7,6 +7,7 @@ use alnico_kernel::Options;
 use alnico_syntax::{Diagnostic, Disk, Loader, Sources, Span};
 use itertools::Itertools;
 
+use crate::narrator::is_made_of_actions;
 use crate::notations::Frontend;
 use crate::{Fault, Notation, Problem, Resize, Solver, with_large_stack};
 
@@ -137,7 +138,8 @@ impl Spec {
             let model = scratch.get_or_insert_with(|| lowered.model().clone());
             let behaviour = Behaviour::of_command(model, lowered.command());
             // A lone step formula is as likely to be a property as a transition relation.
-            let Some(machine) = behaviour.machine(model).filter(|machine| machine.actions.len() > 1) else { continue };
+            let machine = behaviour.machine(model).filter(|it| it.actions.len() > 1 && is_made_of_actions(model, it));
+            let Some(machine) = machine else { continue };
             for slip in behaviour.unconstrained(model, &machine) {
                 let names = || slip.relations.iter().map(|&relation| &model.name(relation).text);
                 let list = names().map(|name| format!("`{name}`")).join(", ");
