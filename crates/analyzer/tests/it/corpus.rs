@@ -1,11 +1,11 @@
-//! The case studies: each command comes out as it expects, and no pass is vacuous.
+//! The case studies: each command comes out as it expects, no pass is vacuous, and every port is faithful.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use alnico_analyzer::ir::CommandKind;
-use alnico_analyzer::{Batch, Event, Heading, Notation, Settings, Spec};
+use alnico_analyzer::{Batch, Control, Event, Heading, Idiom, Notation, Settings, Spec, Target};
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -67,5 +67,50 @@ fn the_notations_of_a_case_share_their_commands() {
         }
         assert!(case.iter().map(Spec::notation).all_unique());
         assert!(case.len() == 1 || case[0].notation() == Notation::Electrum);
+    }
+}
+
+/// Every model with every target but its own notation.
+fn ports(models: &[Spec]) -> Vec<(&Spec, Target)> {
+    let notations = [Notation::Electrum, Notation::DynAlloy, Notation::Dash].map(Target::Notation);
+    let pairs = models.iter().cartesian_product(notations.into_iter().chain(Idiom::ALL.map(Target::Alloy)));
+    pairs.filter(|(spec, target)| *target != Target::Notation(spec.notation())).collect()
+}
+
+#[test]
+fn every_port_has_the_same_verdicts_and_traces() {
+    let models = cases().into_iter().flatten().collect_vec();
+    // These two idioms spell out each state, and a program or a statechart has many more than its Electrum version.
+    let is_bulky = |(spec, target): &(&Spec, Target)| {
+        spec.notation() != Notation::Electrum && matches!(target, Target::Alloy(Idiom::Duplicate | Idiom::Parameter))
+    };
+    let faults = ports(&models).into_par_iter().filter(|port| !is_bulky(port)).flat_map_iter(|(spec, target)| {
+        let port = spec.port(target).unwrap_or_else(|errors| panic!("{:?} to {target:?}: {errors:?}", spec.path()));
+        (0..port.origins.len()).filter_map(move |index| {
+            let found = port.verify(spec, index, &Settings::default(), &Control::default());
+            let fault = || format!("{:?} to {target:?}: {}: {:?}", spec.path(), found.ported.heading, found.replays);
+            (found.agrees() != Some(true) || !found.ported.is_expected()).then(fault)
+        })
+    });
+    assert_eq!(faults.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn ports_leave_out_only_what_the_target_cannot_say() {
+    let liveness = "Settles BecomesIdeal EveryoneIsAnswered EventuallyElected EventuallySpans Terminates Ends \
+        ColdRoomsGetHeat FaultStopsFurnace";
+    for (spec, target) in ports(&cases().into_iter().flatten().collect_vec()) {
+        for (heading, why) in spec.port(target).unwrap().refused {
+            let is_excused = match (spec.path().file_name().unwrap().to_str().unwrap(), heading.name.as_str()) {
+                // A port has one method, and these are written for the other two.
+                ("musical-chairs.dsh", "OneWinner" | "SomeoneIsLeft") => true,
+                // It has a past operator and no bound.
+                ("trash.als", "NoSuddenLoss") => true,
+                // It has no transitions.
+                ("chord.dals", "SoundIsValid") => target == Target::Notation(Notation::Dash),
+                (_, name) => target == Target::Notation(Notation::DynAlloy) && liveness.split(' ').contains(&name),
+            };
+            assert!(is_excused, "{:?} to {target:?}: {}", spec.path(), why.message);
+        }
     }
 }

@@ -169,9 +169,12 @@ fn warnings() {
 fn limits() {
     let deep = format!("{} trans t {{}} {}", (0..200).map(|n| format!("state S{n} {{")).join(""), "}".repeat(200));
     let doubling = (0..60).map(|n| format!("pred p{n} {{ p{0} and p{0} }}", n + 1)).join(" ");
-    check(&[&deep, &format!("state R {{ {doubling} pred p60 {{}} trans t {{ when p0 }} }}")], expect![[r#"
+    check(
+        &[&deep, &format!("state R {{ {doubling} pred p60 {{}} trans t {{ when p0 }} }}")],
+        expect![[r#"
         error at `S100`: states are nested deeper than the limit of 100
         --
         error at `p60`: predicates expand past the limit of 1000000 terms or 100 levels
-    "#]]);
+    "#]],
+    );
 }
