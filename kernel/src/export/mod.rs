@@ -46,11 +46,15 @@ pub(crate) fn export(
 ) -> Result<Vec<u8>, ExportError> {
     let names = Names::new(model, &system.circuit, &system.layout);
     let has_snapshots = || gates(system, []).any(|gate| matches!(system.circuit.gate(gate), Gate::At(_)));
+    // Any other milestone only promises the rest of the goal, so reaching it says little.
+    let is_one_step = system.constraints.milestone.is_some_and(|milestone| milestone.is_local);
     Ok(match (format, system.goal) {
         (Format::Dimacs, _) => dimacs::write(system, &names, symmetry, control)?.into_bytes(),
         (_, Goal::Path(states)) if states > 1 || has_snapshots() => return Err(ExportError::FinitePath),
         (Format::Smv, _) => smv::write(system, &names).into_bytes(),
-        (Format::AigerLasso, Goal::Lasso(_)) => aiger::write(&Safety::fair_loop(system, 0), &names),
+        (_, Goal::Lasso(_)) if format == Format::AigerLasso || !is_one_step => {
+            aiger::write(&Safety::fair_loop(system, 0), &names)
+        }
         _ => aiger::write(&Safety::direct(system, 0).unwrap_or_else(|| Safety::fair_loop(system, 0)), &names),
     })
 }

@@ -79,6 +79,14 @@ fn abc_agrees_on_exported_circuits() {
 }
 
 #[test]
+fn a_goal_that_spans_states_is_exported_as_a_lasso() {
+    let spec = load("var lone sig A {} check { always (some A implies always some A) } for 1 but 1.. steps");
+    let options = Options::default();
+    let export = |format| spec.problem(0, &options).unwrap().export(format, &options, &Control::default()).unwrap();
+    assert_eq!(export(ExportFormat::Aiger), export(ExportFormat::AigerLasso));
+}
+
+#[test]
 fn a_proof_that_rests_on_a_deadlock_says_so() {
     let notes = |more: &str| {
         let text = format!("one sig C {{ var n: Int }} fact {{ C.n = 0 and always (C.n = 0 and C.n' in 0 + 1 or C.n = 1 and C.n' = 2 {more}) }}
