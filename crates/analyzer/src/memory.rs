@@ -8,7 +8,6 @@ use alnico_kernel::{Limit, Watch};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 const MEGABYTE: u64 = 1 << 20;
-const SAMPLE_MILLISECONDS: u64 = 25;
 
 /// Memory that an earlier search freed may still count, so a search is stopped only once it has added this much.
 const ALLOWANCE: u64 = 16 * MEGABYTE;
@@ -48,7 +47,7 @@ pub(crate) struct MemoryWatch {
 
 impl Default for MemoryWatch {
     fn default() -> MemoryWatch {
-        let (next_sample, least_seen) = (SAMPLE_MILLISECONDS.into(), u64::MAX.into());
+        let (next_sample, least_seen) = (sample_milliseconds().into(), u64::MAX.into());
         MemoryWatch { started: Instant::now(), next_sample, least_seen, is_exceeded: false.into() }
     }
 }
@@ -57,7 +56,7 @@ impl Watch for MemoryWatch {
     fn check(&self) -> Result<(), Limit> {
         let now = self.started.elapsed().as_millis() as u64;
         if now >= self.next_sample.load(Relaxed) {
-            self.next_sample.store(now + SAMPLE_MILLISECONDS, Relaxed);
+            self.next_sample.store(now + sample_milliseconds(), Relaxed);
             let used = resident_bytes().unwrap_or(0);
             let floor = self.least_seen.fetch_min(used, Relaxed).saturating_add(ALLOWANCE);
             self.is_exceeded.fetch_or(used > floor && used > limit(), Relaxed);
@@ -68,6 +67,11 @@ impl Watch for MemoryWatch {
     fn expect(&self, bytes: u64) -> Result<(), Limit> {
         refuse_if(bytes > ALLOWANCE && resident_bytes().unwrap_or(0) + bytes > limit())
     }
+}
+
+/// A search can add a megabyte in a millisecond, so a small address space is watched more closely.
+fn sample_milliseconds() -> u64 {
+    address_space().map_or(25, |bytes| (bytes / (100 * MEGABYTE)).clamp(1, 25))
 }
 
 fn refuse_if(is_exceeded: bool) -> Result<(), Limit> {
