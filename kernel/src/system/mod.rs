@@ -124,8 +124,9 @@ impl System {
         };
         if levers.has(Levers::PARTIAL_INSTANCES) {
             system.fix(units.into_iter().map(|(input, value)| input.negated_if(!value)).collect());
+        } else {
+            system.refresh();
         }
-        system.refresh();
         if levers.has(Levers::NO_IDLING) && !matches!(goal, Goal::Path(_)) {
             let changes = |&latch: &Lit| {
                 let next = system.circuit.next(latch);
