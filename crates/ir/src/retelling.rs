@@ -81,6 +81,8 @@ pub struct Step {
     pub to: usize,
     /// The transitions of the statechart that it takes.
     pub taken: Vec<Occurrence>,
+    /// Whether it is one round of a program's loop.
+    pub is_iteration: bool,
     /// The steps it is made of, such as the body of a call.
     pub inner: Vec<Step>,
 }

@@ -242,6 +242,15 @@ impl Bound {
 }
 
 impl Term {
+    /// Whether it is a temporal operator that looks back.
+    pub fn is_past(&self) -> bool {
+        matches!(
+            self,
+            Term::Temporal(TemporalOp::Historically | TemporalOp::Once | TemporalOp::Before, _)
+                | Term::TemporalBinary(TemporalBinaryOp::Since | TemporalBinaryOp::Triggered, ..)
+        )
+    }
+
     /// The operands and the terms in bounds, left to right. The body of a called function is not among them.
     pub fn children(&self) -> Vec<TermId> {
         let mut children = Vec::new();
@@ -255,6 +264,18 @@ impl Term {
             visit(child);
             child
         });
+    }
+
+    /// The same node with other variables, where it binds or is one.
+    pub fn map_vars(mut self, mut map: impl FnMut(VarId) -> VarId) -> Term {
+        match &mut self {
+            Term::Var(var) | Term::Let(var, ..) => *var = map(*var),
+            Term::Comprehension(decls, _) | Term::Sum(decls, _) | Term::Quantified(_, decls, _) => {
+                decls.iter_mut().flat_map(|decl| &mut decl.vars).for_each(|var| *var = map(*var));
+            }
+            _ => {}
+        }
+        self
     }
 
     /// The same node over other children, which `map` sees in the order of [`Term::children`].

@@ -1,40 +1,78 @@
 //! A system as static and lasso commands, for the ports.
 
-use alnico_ir::port::{Document, Ported};
+use alnico_ir::port::{Document, Part, Ported};
 use alnico_ir::retime::{Retimer, StateAtoms, StateInstant};
 use alnico_ir::{
-    BinaryOp, Command, FieldValue, Machine, Model, Name, Quantifier, Relation, Span, TemporalOp, Term, TermId, Time,
+    BinaryOp, Command, CommandError, FieldValue, Machine, Model, Name, Quantifier, Relation, SigId, Span, TemporalOp,
+    Term, TermId, Time,
 };
 use itertools::Itertools;
 
-use crate::names::{STEP, internal};
+use crate::names::{GRAPH_SNAPSHOT, STEP, internal};
 use crate::system::is_behaviour;
 use crate::{Method, System};
 
-impl System {
-    /// With these commands, each of some method. Those of another than the system's own are refused.
-    pub fn document<'c>(&self, commands: impl Iterator<Item = (Method, &'c Command)>) -> Ported<Document> {
-        let port = |(method, command): (Method, &Command)| match method == self.method {
-            true => {
-                Ok(Command { time: if command.is_lasso() { command.time } else { Time::Static }, ..command.clone() })
+/// One part for each method among `commands`, which are given with their places in the text.
+pub fn parts(commands: &[(usize, &System, &Command)]) -> Ported<Vec<Part>> {
+    let systems = commands.iter().map(|(_, system, _)| *system).unique_by(|system| system.method).collect_vec();
+    let has_two_kinds = systems.iter().filter(|system| system.snapshots.is_some()).count() > 1;
+    let part = |system: &System| {
+        let own = || commands.iter().filter(|(_, other, _)| other.method == system.method);
+        let mut document = system.document(own().map(|(_, _, command)| *command))?;
+        if let Some(sig) = system.snapshot_sig().filter(|_| has_two_kinds) {
+            reject_declarations_over(&document.model, sig)?;
+            if system.method == Method::Tcmc {
+                document.model.sigs[sig].name.text = GRAPH_SNAPSHOT.into();
             }
-            false => command.refuse(format!(
-                "a port has one method, here `{}`; port the `{method}` commands on their own, with `-c`",
-                self.method
-            )),
-        };
-        let mut checked = self.checked.clone();
-        let mut commands = commands.map(port).collect_vec();
-        if commands.is_empty() {
-            commands.push(Ok(checked.default_command()));
         }
-        let mut model = checked.model;
+        Ok(Part {
+            document,
+            indices: own().map(|(index, ..)| *index).collect(),
+            name: format!("dsh_{}", system.method),
+        })
+    };
+    systems.into_iter().sorted_by_key(|system| system.method).map(part).collect()
+}
+
+/// A port has each of the user's declarations once, so none can speak of both kinds of snapshot.
+fn reject_declarations_over(model: &Model, snapshots: SigId) -> Ported<()> {
+    let has_snapshots = |relation| model.type_of(relation).products.iter().flatten().any(|sig| *sig == snapshots);
+    let reads_them = |terms: Vec<TermId>| {
+        model.reachable(terms).into_iter().filter_map(|term| model.terms[term].as_relation()).any(has_snapshots)
+    };
+    let speaks_of_them = |relation: &Relation| match *relation {
+        Relation::Sig(id) => {
+            has_snapshots(*relation) || reads_them(model.sigs[id].fact.iter().map(|fact| fact.body).collect())
+        }
+        Relation::Field(id) => match &model.fields[id].value {
+            _ if model.fields[id].owner.is_none_or(|owner| owner.sig == snapshots) => false,
+            FieldValue::Within(bound) => reads_them(bound.terms()),
+            FieldValue::Defined(value) => reads_them(vec![*value]),
+        },
+    };
+    let names = model.relations().filter(speaks_of_them).map(|relation| model.name(relation));
+    names.filter(|name| !name.span.is_generated() && !model.is_library(name)).try_for_each(|name| {
+        let message = format!(
+            "`{}` is declared over the snapshots, which differ between `traces` and `tcmc`; \
+             port the commands of one method at a time, with `-c`",
+            name.text
+        );
+        Err(CommandError { message, span: name.span })
+    })
+}
+
+impl System {
+    fn document<'c>(&self, commands: impl Iterator<Item = &'c Command>) -> Ported<Document> {
+        let port = |command: &Command| {
+            Ok(Command { time: if command.is_lasso() { command.time } else { Time::Static }, ..command.clone() })
+        };
+        let mut model = self.checked.model.clone();
         match (self.method, model.machine.take()) {
             (Method::Electrum, Some(machine)) => choose_among_actions(&mut model, machine),
             (Method::Traces, _) => self.store_snapshots(&mut model)?,
             _ => {}
         }
-        Ok(Document { model, commands })
+        Ok(Document::new(model, commands.map(port).collect()))
     }
 }
 
@@ -75,8 +113,8 @@ impl System {
         let (decl, now) = model.declare_atom("s", sig, early);
         let next = Some(model.binary(BinaryOp::Join, now, next));
         let fields = pairs.iter().map(|(variable, field)| (Relation::Field(*variable), *field)).collect();
-        let mut pass = Retimer::new(model, StateAtoms { sig, fields, successor: None });
-        let step = pass.term(step, StateInstant { now, next })?;
+        let mut pass = Retimer::new(model, StateAtoms { sig, fields, lasso: None });
+        let step = pass.term(step, StateInstant::stepping(now, next))?;
         for at in pass.model.facts.iter().positions(|fact| is_behaviour(&fact.name)).collect_vec() {
             let parts = vec![
                 pass.term(pass.model.facts[at].body, StateInstant::at(first))?,

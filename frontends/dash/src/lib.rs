@@ -31,6 +31,7 @@ use itertools::Itertools;
 
 use crate::assemble::{Whole, is_ctl_module};
 use crate::chart::Chart;
+pub use crate::export::parts;
 pub use crate::findings::{Discovery, Oracle, Reply};
 use crate::inspect::Uses;
 pub use crate::inspect::inspect;
@@ -39,7 +40,7 @@ use crate::properties::Outline;
 pub use crate::system::System;
 
 /// The view of time that a property is written against.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Method {
     /// Infinite traces and the temporal operators of Alloy 6.
     Electrum,

@@ -1,6 +1,8 @@
 //! The generated names that properties see, and their older spellings.
 
 pub const SNAPSHOT: &str = "DshSnapshot";
+/// In a port that has the snapshots of `traces` too, those of `tcmc`.
+pub const GRAPH_SNAPSHOT: &str = "DshGraphSnapshot";
 pub const STABLE: &str = "dsh_stable";
 pub const INITIAL: &str = "dsh_initial";
 pub const STEP: &str = "dsh_small_step";

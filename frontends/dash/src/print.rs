@@ -1,12 +1,19 @@
 //! Prints a model with an initial condition and a choice of actions as Dash+: one state, with a transition per action.
 //!
 //! Commands keep their temporal formulas, which name the variables directly. A snapshot also has the transition that led
-//! to it, so no loop can return to the first one, and each command gets one step more.
+//! to it, so no loop can return to the first one, and each command gets one step more. A copy of the previous values
+//! makes that step repeat an earlier one, so lassos of k states and of k + 1 snapshots match one for one.
 
 use alnico_alloy::print::{Doc, Printer, Style, braces, commented, text};
 use alnico_ir::port::{Document, Ported, Printed, Rule, Rules};
-use alnico_ir::{Behaviour, Command, CommandError, FieldValue, Model, Relation, Span, Term, TermId, Time};
+use alnico_ir::{
+    Behaviour, BinaryOp, Bound, Command, CommandError, Field, FieldValue, Model, Multiplicity, Name, Quantifier,
+    Relation, SigKind, Span, TemporalOp, Term, TermId, Time,
+};
 use itertools::Itertools;
+
+const WHY_PREVIOUS: &str = "A snapshot holds the transition that led to it, so each command has one step more than in the\n\
+    original. With the previous values in each snapshot, that step can only repeat an earlier one.";
 
 struct Statechart {
     init: TermId,
@@ -18,11 +25,17 @@ struct Statechart {
 pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed> {
     document.house_variables("Given", |variable| !variable.is_var);
     let chart = statechart(&mut document)?;
-    let Document { mut model, mut commands } = document;
+    document.give_time_to_static_commands();
+    let Document { mut model, mut commands, has_ample_steps } = document;
+    let mut is_bounded = false;
     for command in commands.iter_mut().flatten() {
         if let Time::Lasso(steps) = &mut command.time {
             (steps.min, steps.max) = (1, steps.max.map(|max| max.saturating_add(1)));
+            is_bounded |= steps.max.is_some();
         }
+    }
+    if is_bounded && !has_ample_steps {
+        remember_previous_values(&mut model);
     }
     let rules = chart.transitions.iter().flat_map(|rule| [rule.guard, rule.effect]);
     let roots =
@@ -68,6 +81,30 @@ pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed
     Ok(printed)
 }
 
+fn remember_previous_values(model: &mut Model) {
+    let variables = model.variables().collect_vec();
+    if variables.is_empty() {
+        return;
+    }
+    let holder = model.add_sig("Previous", SigKind::TopLevel, Multiplicity::One);
+    model.sigs[holder].name.comment = Some(WHY_PREVIOUS.into());
+    let (mut starts, mut follows) = (Vec::new(), Vec::new());
+    for id in variables {
+        let Field { name, ty, .. } = model.fields[id].clone();
+        let bound = Bound::Of(Multiplicity::Set, model.extent_of(&ty));
+        let copy = model.add_variable(Name::new(format!("{}_was", name.text), Span::default()), ty, bound, true);
+        model.adopt(copy, holder);
+        let [holder, copy, now] = [Term::Sig(holder), Term::Field(copy), Term::Field(id)].map(|it| model.generate(it));
+        let [was, next] = [copy, model.generate(Term::Prime(copy))].map(|it| model.binary(BinaryOp::Join, holder, it));
+        starts.push(model.generate(Term::Test(Quantifier::No, was)));
+        follows.push(model.equal(next, now));
+    }
+    let follows = model.conjoin(follows);
+    starts.push(model.generate(Term::Temporal(TemporalOp::Always, follows)));
+    let body = model.conjoin(starts);
+    model.add_fact("previous", body);
+}
+
 /// The machine of the facts, which then leave the model; or else all the machines that the commands assume.
 fn statechart(document: &mut Document) -> Ported<Statechart> {
     let mut facts = document.model.clone();
@@ -94,17 +131,26 @@ fn statechart(document: &mut Document) -> Ported<Statechart> {
     let machines = behaviours.iter().filter_map(|behaviour| behaviour.machine(model)).collect_vec();
     let mut rules = Rules::new(model);
     let actions = machines.iter().flat_map(|machine| &machine.actions).unique_by(|it| (it.body, it.parameters.clone()));
-    let transitions: Vec<Rule> = actions.map(|action| rules.rule(action)).try_collect()?;
+    let mut transitions: Vec<Rule> = actions.map(|action| rules.rule(action)).try_collect()?;
     if transitions.is_empty() {
         let message = "Dash+ needs transitions, and the model has no `always` over a choice of actions".into();
         let first = document.commands.iter().find_map(|command| command.as_ref().err());
         return Err(CommandError { message, span: first.map_or(Span::default(), |error| error.span) });
+    }
+    if document.commands.iter().flatten().any(|command| !command.is_lasso()) {
+        let anything = rules.pass.model.conjoin(Vec::new());
+        let comment = Some("Gives a trace to the commands that do not speak of time.".into());
+        let name = Name { comment, ..Name::new("idle", Span::default()) };
+        transitions.push(Rule { name, guard: anything, effect: anything });
     }
     Ok(Statechart { init: rules.now(init)?, invariant: rules.now(invariant)?, transitions })
 }
 
 /// What a command and the facts say of every trace, whatever values the command chooses.
 fn assumed_by(model: &mut Model, command: &Command, facts: &[(TermId, bool)]) -> Ported<Behaviour> {
+    if !command.is_lasso() {
+        return Ok(Behaviour::default());
+    }
     let goal = (command.formula, command.kind == alnico_ir::CommandKind::Run);
     let mut behaviour = Behaviour::of(model, &[facts, &[goal]].concat());
     let mut footprints = alnico_ir::retime::Footprints::default();

@@ -188,7 +188,7 @@ impl Teller<'_, '_> {
             from,
             to,
             taken,
-            inner: Vec::new(),
+            ..Step::default()
         }
     }
 

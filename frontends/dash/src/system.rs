@@ -180,13 +180,14 @@ impl System {
         self.snapshots = Some(Snapshots { sig, current: decl.vars[0] });
 
         let fields = pairs.iter().map(|(variable, field)| (Relation::Field(*variable), *field)).collect();
-        let mut pass = Retimer::new(&mut model, StateAtoms { sig, fields, successor: None });
+        let mut pass = Retimer::new(&mut model, StateAtoms { sig, fields, lasso: None });
         for facade in facades {
             let id = self.functions[&facade.name];
             let vars = pass.model.functions[id].parameters[0].vars.clone();
             let now = pass.model.generate(Term::Var(vars[0]));
             let next = facade.is_step.then(|| pass.model.generate(Term::Var(vars[1])));
-            pass.model.functions[id].body = pass.term(pass.model.functions[id].body, StateInstant { now, next })?;
+            pass.model.functions[id].body =
+                pass.term(pass.model.functions[id].body, StateInstant::stepping(now, next))?;
         }
         for edge in self.edges.iter_mut().filter(|_| self.method == Method::Tcmc) {
             edge.enabled.1 = pass.term(edge.enabled.1, StateInstant::at(current))?;

@@ -5,6 +5,8 @@
 use alnico_ir::{Arena, Bound, FieldId, Model, Span, TermId, VarId, id_type};
 use rustc_hash::FxHashMap;
 
+use crate::program::RoutineId;
+
 id_type!(SlotId);
 id_type!(LoopId);
 
@@ -87,8 +89,16 @@ pub struct Step {
 pub struct Label {
     pub text: String,
     pub span: Span,
+    /// The action or program that it calls.
+    pub routine: Option<RoutineId>,
     /// The parameters passed by value.
     pub arguments: Vec<(String, TermId)>,
+}
+
+impl Label {
+    pub(crate) fn new(text: impl Into<String>, span: Span) -> Label {
+        Label { text: text.into(), span, routine: None, arguments: Vec::new() }
+    }
 }
 
 impl Flat {

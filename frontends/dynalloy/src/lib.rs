@@ -4,7 +4,6 @@
 //! [`flat::Flat`] program, which is executed symbolically, either unrolled to the loop bound or as an automaton.
 
 pub mod ast;
-mod automaton;
 mod check;
 mod export;
 pub mod flat;

@@ -108,13 +108,9 @@ impl Telling<'_, '_> {
             }
             Event::Iterate(span) => {
                 let earlier = self.open.last().into_iter().flat_map(|open| open.inner.iter().rev());
-                let number =
-                    earlier.take_while(|step| step.span == *span && step.name.starts_with("iteration ")).count() + 1;
-                self.tell(&Event::Enter(Label {
-                    text: format!("iteration {number}"),
-                    span: *span,
-                    arguments: Vec::new(),
-                }));
+                let number = earlier.take_while(|step| step.span == *span && step.is_iteration).count() + 1;
+                let step = self.begin(&Label::new(format!("iteration {number}"), *span));
+                self.open.push(Step { is_iteration: true, ..step });
             }
             Event::Leave(locals) => {
                 self.values.retain(|slot, _| !locals.contains(slot));

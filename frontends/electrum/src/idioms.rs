@@ -4,7 +4,7 @@
 
 use alnico_alloy::print::{Printer, Style};
 use alnico_ir::port::{Document, Ported, Printed};
-use alnico_ir::retime::{Lasso, PassedValues, Retimer, StateAtoms, StateInstant};
+use alnico_ir::retime::{Lasso, PassedValues, Retimer, StateAtoms, StateInstant, StateLasso};
 use alnico_ir::{
     BinaryOp, Bound, Command, CommandKind, CompareOp, Decl, FieldId, FieldValue, Model, ModuleId, Multiplicity, Name,
     Quantifier, Relation, SigId, SigKind, Span, Term, TermId, Time, Type, UnaryOp, declared,
@@ -67,7 +67,8 @@ impl Idiom {
         };
         variables.iter().for_each(|id| document.model.retire(Relation::Field(*id)));
         document.house_variables("Given", |_| true);
-        let Document { mut model, commands } = document;
+        document.tidy();
+        let Document { mut model, commands, .. } = document;
         let style = Style { avoids_overloading, ..Style::default() };
         let mut printer = Printer::new(&mut model, style, commands.iter().flatten().map(|command| command.formula));
         let mut paragraphs = [printer.declarations(), printer.definitions()].concat();
@@ -91,12 +92,13 @@ fn with_state_atoms(document: &mut Document, variables: &[FieldId]) -> Ported<[S
     let (ty, body) =
         (Type { arity: 2, products: vec![vec![sig, sig]] }, model.binary(BinaryOp::Union, order.next, closing));
     let result = (Bound::Of(Multiplicity::Set, model.extent_of(&ty)), ty);
-    let successor = Some(model.add_function(Name::new("successor", Span::default()), Some(result), body));
+    let successor = model.add_function(Name::new("successor", Span::default()), Some(result), body);
+    let lasso = Some(StateLasso { next: order.next, last: order.last, head: back, successor });
     let columns = variables.iter().map(|id| (Relation::Field(*id), copy_of(model, *id, "", sig)));
     let fields = columns.collect();
 
     let (mut facts, assertions) = (std::mem::take(&mut model.facts), std::mem::take(&mut model.assertions));
-    let (mut pass, first) = (Retimer::new(model, StateAtoms { sig, fields, successor }), StateInstant::at(order.first));
+    let (mut pass, first) = (Retimer::new(model, StateAtoms { sig, fields, lasso }), StateInstant::at(order.first));
     facts.iter_mut().try_for_each(|fact| pass.term(fact.body, first).map(|body| fact.body = body))?;
     pass.model.facts = facts;
     for assertion in assertions {

@@ -8,13 +8,13 @@ mod terms;
 mod words;
 
 use alnico_ir::port::{Ported, Printed};
-use alnico_ir::{CommandError, FunctionId, Model, SigId, Span, TermId, VarId};
+use alnico_ir::{CommandError, Field, FunctionId, Model, Relation, SigId, Span, TermId, VarId};
 use itertools::Itertools;
 use pretty::RcDoc;
 use rustc_hash::FxHashSet;
 
 use self::names::Names;
-pub use self::names::Namespace;
+pub use self::names::{Namespace, is_standard};
 
 pub type Doc = RcDoc<'static>;
 
@@ -87,7 +87,11 @@ impl<'m> Printer<'m> {
             text.extend(paragraph.lines().flat_map(|line| [line.trim_end(), "\n"]));
             previous = paragraph;
         }
-        Ok(Printed { text, commands, names: self.names.relations })
+        let owner = |(id, field): (_, &Field)| {
+            Some((Relation::Field(id), self.names.relations.get(&Relation::Sig(field.owner?.sig))?.clone()))
+        };
+        let owners = self.model.fields.iter().filter_map(owner).collect();
+        Ok(Printed { text, commands, names: self.names.relations, owners })
     }
 }
 
@@ -121,7 +125,7 @@ fn needed_functions(model: &mut Model, style: Style, mut roots: Vec<TermId>) -> 
     needed
         .into_iter()
         .chain(called)
-        .filter(|id| !names::is_standard(model, model.functions[*id].name.module))
+        .filter(|id| !is_standard(model, model.functions[*id].name.module))
         .sorted()
         .dedup()
         .collect()

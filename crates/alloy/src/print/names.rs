@@ -110,7 +110,8 @@ impl Names {
     }
 }
 
-pub(super) fn is_standard(model: &Model, module: ModuleId) -> bool {
+/// Whether Alloy ships it too, so that a printed module can open it.
+pub fn is_standard(model: &Model, module: ModuleId) -> bool {
     let module = &model.modules[module];
     module.is_library && LIBRARY[..STANDARD_MODULES].iter().any(|(path, _)| *path == module.path)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use alnico_dash::{Method, Reply, System};
-use alnico_ir::port::{Document, Ported};
+use alnico_ir::port::{Part, Ported};
 use alnico_ir::{Command, CommandKind, Env, Model, Retelling, Type};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 use rustc_hash::FxHashMap;
@@ -70,14 +70,13 @@ impl Frontend for Dash {
         }
     }
 
-    fn document(&self, indices: &[usize]) -> Ported<Document> {
-        let first = &self.0[indices.first().copied().unwrap_or(0)];
-        let commands = indices
-            .iter()
-            .map(|index| &self.0[*index])
-            .filter(|it| it.whole.is_none())
-            .map(|it| (it.system.method, &it.command));
-        first.whole.as_ref().unwrap_or(&first.system).document(commands)
+    fn parts(&self, indices: &[usize]) -> Ported<Vec<Part>> {
+        if let Some(mut whole) = self.0[0].whole.as_deref().cloned() {
+            let command = whole.checked.default_command();
+            return alnico_dash::parts(&[(0, &whole, &command)]);
+        }
+        let stated = |&index: &usize| (index, &*self.0[index].system, &self.0[index].command);
+        alnico_dash::parts(&indices.iter().map(stated).collect::<Vec<_>>())
     }
 
     fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use alnico_dynalloy::program::Subject;
 use alnico_dynalloy::{Loaded, Reading};
-use alnico_ir::port::{Document, Ported};
+use alnico_ir::port::{Part, Ported};
 use alnico_ir::{Command, FieldId, Model, Note, Question, Retelling, Type};
 use alnico_syntax::{Diagnostic, Loader, Sources};
 
@@ -60,8 +60,8 @@ impl Frontend for DynAlloy {
         }
     }
 
-    fn document(&self, indices: &[usize]) -> Ported<Document> {
-        Ok(self.0.document(indices))
+    fn parts(&self, indices: &[usize]) -> Ported<Vec<Part>> {
+        Ok(Part::whole(self.0.document(indices), indices))
     }
 
     fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use alnico_alloy::Checked;
-use alnico_ir::port::{Document, Ported};
+use alnico_ir::port::{Document, Part, Ported};
 use alnico_ir::{Command, Model, TermId, Type, VarId, Variable};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 
@@ -51,11 +51,9 @@ impl Frontend for Electrum {
         checked.commands.iter_mut().for_each(|command| resize.command(&checked.model, command, None));
     }
 
-    fn document(&self, indices: &[usize]) -> Ported<Document> {
-        Ok(Document {
-            model: self.0.model.clone(),
-            commands: indices.iter().map(|index| Ok(self.0.commands[*index].clone())).collect(),
-        })
+    fn parts(&self, indices: &[usize]) -> Ported<Vec<Part>> {
+        let commands = indices.iter().map(|index| Ok(self.0.commands[*index].clone())).collect();
+        Ok(Part::whole(Document::new(self.0.model.clone(), commands), indices))
     }
 
     fn lower(&self, index: usize, _unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {

@@ -7,7 +7,7 @@ mod electrum;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use alnico_ir::port::{Document, Ported};
+use alnico_ir::port::{Part, Ported};
 use alnico_ir::{Command, FieldId, Model, Note, Question, Retelling, TermId, Type, VarId};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 
@@ -70,8 +70,8 @@ impl Notation {
 pub(crate) trait Frontend: Send + Sync {
     fn headings(&self) -> Vec<Heading>;
 
-    /// The model with these of its commands, for a port.
-    fn document(&self, indices: &[usize]) -> Ported<Document>;
+    /// The models that these of its commands are about, for a port.
+    fn parts(&self, indices: &[usize]) -> Ported<Vec<Part>>;
 
     fn resize(&mut self, resize: Resize);
 

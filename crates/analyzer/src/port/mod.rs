@@ -6,8 +6,9 @@ mod verify;
 
 use std::path::PathBuf;
 
+use alnico_alloy::print::is_standard;
 use alnico_electrum::Layout;
-use alnico_ir::port::{Document, Ported, Printed};
+use alnico_ir::port::{Document, Images, Ported, Printed};
 use alnico_ir::{CommandError, FieldId, Relation, SigId};
 use alnico_syntax::{Diagnostic, Memory, Span};
 use itertools::Itertools;
@@ -37,8 +38,11 @@ pub struct Port {
     pub refused: Vec<(Heading, Diagnostic)>,
     /// The commands of the original that were asked for.
     indices: Vec<usize>,
-    /// What the text calls the relations of the original's document.
+    /// For each part of the original, its relations in the document that was printed.
+    images: Vec<Images>,
+    /// What the text calls the relations of that document, and the signatures that it declares them in.
     names: FxHashMap<Relation, String>,
+    owners: FxHashMap<Relation, String>,
     /// The variables that stand for `var` signatures there, if the target has none.
     sig_variables: Option<FxHashMap<SigId, FieldId>>,
     layout: Option<Layout>,
@@ -89,7 +93,8 @@ impl Spec {
         if target == Target::Notation(self.notation()) && self.notation() != Notation::Electrum {
             return Err(vec![Diagnostic::error(Span::default(), "the model is in that notation already")]);
         }
-        let mut document = self.frontend.document(indices).map_err(failure)?;
+        let (mut document, images) = Document::merge(self.frontend.parts(indices).map_err(failure)?, is_standard);
+        document.tidy();
         if let Some(meta) = document.model.sigs.values().find(|sig| sig.is_meta && !sig.name.span.is_generated()) {
             return Err(vec![Diagnostic::error(
                 meta.name.span,
@@ -111,7 +116,7 @@ impl Spec {
             Ok::<_, Vec<Diagnostic>>((printed, layout, spec))
         };
         // A name that its context told from a namesake may have lost that context.
-        let (Printed { text, commands, names }, layout, spec) = match attempt(false)? {
+        let (Printed { text, commands, names, owners }, layout, spec) = match attempt(false)? {
             (_, _, Err(_)) => attempt(true)?,
             loaded => loaded,
         };
@@ -135,6 +140,17 @@ impl Spec {
             tracing::debug!("the port that does not load:\n{text}");
             vec![Diagnostic::error(Span::default(), format!("internal error: the port does not load\n{rejected}"))]
         })?;
-        Ok(Port { text, spec, origins, refused, names, sig_variables, layout, indices: indices.to_vec() })
+        Ok(Port {
+            text,
+            spec,
+            origins,
+            refused,
+            images,
+            names,
+            owners,
+            sig_variables,
+            layout,
+            indices: indices.to_vec(),
+        })
     }
 }

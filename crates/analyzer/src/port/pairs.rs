@@ -1,8 +1,8 @@
 //! Which relation of a port stands for which of the original.
 
 use alnico_electrum::Layout;
-use alnico_ir::port::Document;
-use alnico_ir::{Command, Model, ModuleId, Relation, SigId, SigKind};
+use alnico_ir::port::{Document, Part};
+use alnico_ir::{Command, ModuleId, Relation, SigId, SigKind};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,6 +22,8 @@ pub(super) struct Pairing<'p> {
 pub(super) struct Side {
     pub document: Document,
     pub command: Command,
+    /// Which of its version's models the document is.
+    part: usize,
     pub notation: Notation,
 }
 
@@ -40,10 +42,12 @@ impl<'p> Pairing<'p> {
         let chosen = [port.indices.clone(), (0..port.origins.len()).collect()];
         let [ours, theirs] = [0, 1].map(|side| {
             let (spec, index) = commands[side];
-            let mut document = spec.frontend.document(&chosen[side])?;
-            let command = document.commands.swap_remove(chosen[side].partition_point(|earlier| *earlier < index))?;
-            document.commands = vec![Ok(command.clone())];
-            Ok::<_, Fault>(Side { document, command, notation: spec.notation() })
+            let mut parts = spec.frontend.parts(&chosen[side])?;
+            let part = parts.iter().position(|part| part.indices.contains(&index)).expect("the command was ported");
+            let Part { mut document, indices, .. } = parts.swap_remove(part);
+            document.commands = vec![document.commands.swap_remove(indices.partition_point(|other| *other < index))];
+            document.give_time_to_static_commands();
+            Ok::<_, Fault>(Side { command: document.commands[0].clone()?, document, part, notation: spec.notation() })
         });
         let mut pairing =
             Pairing { sides: [ours?, theirs?], pairs: Vec::new(), tops: Vec::new(), layout: port.layout.as_ref() };
@@ -59,36 +63,30 @@ impl<'p> Pairing<'p> {
             .relations()
             .filter(|it| new.name(*it).module == ModuleId::ROOT)
             .into_group_map_by(|it| &new.name(*it).text);
-        let owner = |model: &Model, relation| {
-            if let Relation::Field(id) = relation { model.fields[id].owner.map(|it| it.sig) } else { None }
+        let owner = |relation| match relation {
+            Relation::Field(id) => new.fields[id].owner.map(|owner| &new.sigs[owner.sig].name.text),
+            Relation::Sig(_) => None,
         };
         let find = |printed: Relation| {
-            let wanted_owner = owner(old, printed).and_then(|sig| port.names.get(&Relation::Sig(sig)));
-            let has_owner = |it: &&Relation| owner(new, **it).map(|sig| &new.sigs[sig].name.text) == wanted_owner;
-            candidates.get(port.names.get(&printed)?)?.iter().max_by_key(has_owner).copied()
+            let namesakes = candidates.get(port.names.get(&printed)?)?;
+            namesakes.iter().copied().find(|it| owner(*it) == port.owners.get(&printed))
         };
+        let images = &port.images[ours.part];
         for relation in ours.relations() {
-            let mut printed = relation;
-            if let Relation::Sig(sig) = relation {
-                if let (SigKind::TopLevel, Some(Relation::Sig(other))) = (&old.sigs[sig].kind, find(relation)) {
+            let mut printed = images[&relation];
+            if let (Relation::Sig(sig), Relation::Sig(image)) = (relation, printed) {
+                if let (SigKind::TopLevel, Some(Relation::Sig(other))) = (&old.sigs[sig].kind, find(printed)) {
                     self.tops.push([sig, other]);
                 }
                 if let Some(variables) = port.sig_variables.as_ref().filter(|_| old.sigs[sig].is_var) {
-                    let Some(variable) = variables.get(&sig) else { continue };
+                    let Some(variable) = variables.get(&image) else { continue };
                     printed = Relation::Field(*variable);
                 }
             }
             let position =
                 self.layout.and_then(|it| it.variables.iter().position(|id| Relation::Field(*id) == printed));
-            let by_name = || {
-                if printed == relation {
-                    find(printed)
-                } else {
-                    candidates.get(port.names.get(&printed)?)?.first().copied()
-                }
-            };
             let place = position.map(Place::Unrolled).or_else(|| {
-                Some(match by_name()? {
+                Some(match find(printed)? {
                     Relation::Field(id) if new.fields[id].ty.arity > old.type_of(relation).arity => Place::Housed(id),
                     other => Place::Relation(other),
                 })

@@ -3,8 +3,8 @@
 use alnico_electrum::Unrolled;
 use alnico_ir::port::Document;
 use alnico_ir::{
-    Atom, BinaryOp, Command, CommandKind, Env, Evaluator, FieldId, Model, Quantifier, Relation, SigId, Steps,
-    TemporalOp, Term, TermId, Time, Trace, TupleSet, declared,
+    Atom, BinaryOp, Command, CommandKind, Env, Evaluator, FieldId, Model, Quantifier, Relation, Retelling, SigId, Step,
+    Steps, TemporalOp, Term, TermId, Time, Trace, TupleSet, declared, with_stack,
 };
 use alnico_kernel::{Control, Move, Options};
 use alnico_syntax::Diagnostic;
@@ -46,7 +46,7 @@ impl Pairing<'_> {
             document.spell_out_univ(&tops);
         }
         let sig_variables = document.separate_variables();
-        let Document { mut model, mut commands } = document;
+        let Document { mut model, mut commands, .. } = document;
         let mut command = commands.remove(0)?;
         let unrolled = self.unrolled(other, &mut model, &command)?;
         let (decls, goal) = unrolled.as_ref().map_or((Vec::new(), command.formula), |it| it.binders.clone());
@@ -87,7 +87,7 @@ impl Pairing<'_> {
             Place::Unrolled(_) => None,
         };
         if self.sides[side].notation == Notation::DynAlloy {
-            let moments = instance.listing().story.moments;
+            let Retelling { moments, steps, .. } = instance.listing().story;
             let value = |place: Place, moment: &alnico_ir::Moment| match place {
                 Place::Relation(Relation::Field(id)) if declared_in.fields[id].owner.is_none() => {
                     // A local is in sight only for a while, and not always under one name.
@@ -101,7 +101,8 @@ impl Pairing<'_> {
                 }
                 _ => stored(place, moment.state),
             };
-            let states = moments.iter().map(|moment| places().map(|place| value(place, moment)).collect());
+            let shown = [0].into_iter().chain(loop_heads(&steps)).chain([moments.len() - 1]);
+            let states = shown.map(|at| places().map(|place| value(place, &moments[at])).collect());
             return Ok(Run { states: states.collect(), loop_to: None });
         }
         let mut model = problem.model().clone();
@@ -194,6 +195,13 @@ impl Pins<'_> {
             self.model.binary(BinaryOp::Join, holder, whole)
         }))
     }
+}
+
+/// The moments at which an iteration starts. One step of a port may span all that lies between two of them.
+fn loop_heads(steps: &[Step]) -> Vec<usize> {
+    let within =
+        |step: &Step| [Vec::from_iter(step.is_iteration.then_some(step.from)), loop_heads(&step.inner)].concat();
+    with_stack(|| steps.iter().flat_map(within).collect())
 }
 
 /// The size that a growing scope of the other side had reached in the instance.

@@ -80,11 +80,7 @@ fn ports(models: &[Spec]) -> Vec<(&Spec, Target)> {
 #[test]
 fn every_port_has_the_same_verdicts_and_traces() {
     let models = cases().into_iter().flatten().collect_vec();
-    // These two idioms spell out each state, and a program or a statechart has many more than its Electrum version.
-    let is_bulky = |(spec, target): &(&Spec, Target)| {
-        spec.notation() != Notation::Electrum && matches!(target, Target::Alloy(Idiom::Duplicate | Idiom::Parameter))
-    };
-    let faults = ports(&models).into_par_iter().filter(|port| !is_bulky(port)).flat_map_iter(|(spec, target)| {
+    let faults = ports(&models).into_par_iter().flat_map_iter(|(spec, target)| {
         let port = spec.port(target).unwrap_or_else(|errors| panic!("{:?} to {target:?}: {errors:?}", spec.path()));
         (0..port.origins.len()).filter_map(move |index| {
             let found = port.verify(spec, index, &Settings::default(), &Control::default());
@@ -102,12 +98,8 @@ fn ports_leave_out_only_what_the_target_cannot_say() {
     for (spec, target) in ports(&cases().into_iter().flatten().collect_vec()) {
         for (heading, why) in spec.port(target).unwrap().refused {
             let is_excused = match (spec.path().file_name().unwrap().to_str().unwrap(), heading.name.as_str()) {
-                // A port has one method, and these are written for the other two.
-                ("musical-chairs.dsh", "OneWinner" | "SomeoneIsLeft") => true,
-                // It has a past operator and no bound.
-                ("trash.als", "NoSuddenLoss") => true,
-                // It has no transitions.
-                ("chord.dals", "SoundIsValid") => target == Target::Notation(Notation::Dash),
+                // It has no bound.
+                ("trash.als", "NoSuddenLoss") => target != Target::Notation(Notation::Dash),
                 (_, name) => target == Target::Notation(Notation::DynAlloy) && liveness.split(' ').contains(&name),
             };
             assert!(is_excused, "{:?} to {target:?}: {}", spec.path(), why.message);

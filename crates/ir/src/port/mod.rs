@@ -3,16 +3,21 @@
 //! Every port passes through one form, a [`Document`] of static and lasso commands. So each notation needs one way into
 //! it and one printer out of it.
 
+mod housing;
+mod import;
+mod merge;
 mod rules;
+mod tidy;
 mod variables;
 
 use rustc_hash::FxHashMap;
 
+pub use self::merge::{Images, Part};
 pub use self::rules::{Rule, Rules};
 use crate::{
     BinaryOp, Bound, Command, CommandError, CompareOp, Field, FieldId, FieldValue, Function, Model, Module, ModuleId,
-    Multiplicity, Name, Owner, Paragraph, Relation, Sig, SigId, SigKind, SigScope, Span, Term, TermId, Type, UnaryOp,
-    with_stack,
+    Multiplicity, Name, Owner, Paragraph, Relation, Sig, SigId, SigKind, SigScope, Span, Steps, Term, TermId, Time,
+    Type, UnaryOp, with_stack,
 };
 
 pub type Ported<T> = Result<T, CommandError>;
@@ -22,6 +27,8 @@ pub struct Document {
     pub model: Model,
     /// Those of the source, in order. An error says why one cannot be ported.
     pub commands: Vec<Ported<Command>>,
+    /// Whether each command has `steps` enough for all its traces, so that more would change no verdict.
+    pub has_ample_steps: bool,
 }
 
 /// A model in the text of some notation.
@@ -32,6 +39,8 @@ pub struct Printed {
     pub commands: Vec<Ported<()>>,
     /// What the text calls the signatures and fields that it declares.
     pub names: FxHashMap<Relation, String>,
+    /// What it calls the signature that it declares a field in.
+    pub owners: FxHashMap<Relation, String>,
 }
 
 /// The functions of a copy of `util/ordering`.
@@ -43,6 +52,18 @@ pub struct Order {
 }
 
 impl Document {
+    pub fn new(model: Model, commands: Vec<Ported<Command>>) -> Document {
+        Document { model, commands, has_ample_steps: false }
+    }
+
+    /// Beside a `var` relation every command has time. One state is enough for those that had none.
+    pub fn give_time_to_static_commands(&mut self) {
+        if self.model.relations().any(|relation| self.model.is_var(relation)) {
+            let timeless = self.commands.iter_mut().flatten().filter(|command| command.time == Time::Static);
+            timeless.for_each(|command| command.time = Time::Lasso(Steps { min: 1, max: Some(1) }));
+        }
+    }
+
     /// Replaces each body, fact, goal and bound of a field. Only `with_signatures` are those of functions included.
     pub fn rewrite(&mut self, with_signatures: bool, with: &mut dyn FnMut(&mut Model, TermId, ModuleId) -> TermId) {
         let model = &mut self.model;

@@ -1,5 +1,5 @@
-//! Moves a model between two shapes that have the same traces: `var` signatures and fields as Alloy declares them, and
-//! *variables*, which are fields without an owner whose bounds do not change.
+//! Turns `var` signatures and fields into *variables*, which are fields without an owner whose bounds do not change. The
+//! traces stay the same.
 
 use rustc_hash::FxHashMap;
 
@@ -62,41 +62,6 @@ impl Document {
         }
         variables
     }
-
-    /// Makes the variables that `is_wanted` fields of a new `one` signature.
-    pub fn house_variables(&mut self, name: &str, is_wanted: impl Fn(&crate::Field) -> bool) {
-        let model = &mut self.model;
-        let fields: Vec<FieldId> = model.variables().filter(|id| is_wanted(&model.fields[*id])).collect();
-        if fields.is_empty() {
-            return;
-        }
-        for &id in &fields {
-            if let FieldValue::Within(bound) = model.fields[id].value.clone()
-                && !is_plain(model, &bound)
-            {
-                let whole = model.generate(Term::Field(id));
-                let conforms = model.generate(Term::Conforms(whole, bound));
-                let body = if model.fields[id].is_var {
-                    model.generate(Term::Temporal(TemporalOp::Always, conforms))
-                } else {
-                    conforms
-                };
-                model.add_fact("", body);
-                model.fields[id].value =
-                    FieldValue::Within(Bound::Of(Multiplicity::Set, model.extent_of(&model.fields[id].ty.clone())));
-            }
-        }
-        let holder = model.add_sig(name, SigKind::TopLevel, Multiplicity::One);
-        let mut owned = |model: &mut Model, term: &Term| {
-            let read = if let Term::Prime(operand) = term { &model.terms[*operand] } else { term };
-            matches!(read, Term::Field(id) if fields.contains(id)).then(|| {
-                let (holder, read) = (model.generate(Term::Sig(holder)), model.generate(term.clone()));
-                model.binary(BinaryOp::Join, holder, read)
-            })
-        };
-        self.rewrite(true, &mut |model, term, _| model.replace(term, &mut owned));
-        fields.into_iter().for_each(|field| self.model.adopt(field, holder));
-    }
 }
 
 impl Model {
@@ -108,6 +73,12 @@ impl Model {
                 field.owner.is_none() && !self.is_library(&field.name) && !self.is_retired(Relation::Field(*id))
             })
             .map(|(id, _)| id)
+    }
+
+    /// Whether a bound is made of signatures alone, and so may stand in any declaration of any notation.
+    pub fn is_plain(&self, bound: &Bound) -> bool {
+        let mut terms = self.reachable(bound.terms()).into_iter();
+        terms.all(|term| !matches!(self.terms[term], Term::Field(_) | Term::Var(_) | Term::Call(..)))
     }
 
     /// The signature and those that it extends.
@@ -203,7 +174,7 @@ impl Declarations<'_> {
             )
         };
         let bound = match field.value {
-            FieldValue::Within(bound) if field.is_var && !is_timed && is_plain(model, &bound) => match bound {
+            FieldValue::Within(bound) if field.is_var && !is_timed && model.is_plain(&bound) => match bound {
                 Bound::Of(multiplicity, set) => from_owners(multiplicity, Bound::Of(Multiplicity::Set, set)),
                 wide => from_owners(Multiplicity::Set, wide),
             },
@@ -279,10 +250,4 @@ impl Declarations<'_> {
     fn is_timed(&mut self, term: TermId) -> bool {
         self.footprints.of(self.model, term).is_timed()
     }
-}
-
-/// Whether a bound is made of signatures alone, and so may stand in any declaration of any notation.
-fn is_plain(model: &Model, bound: &Bound) -> bool {
-    let mut terms = model.reachable(bound.terms()).into_iter();
-    terms.all(|term| !matches!(model.terms[term], Term::Field(_) | Term::Var(_) | Term::Call(..)))
 }

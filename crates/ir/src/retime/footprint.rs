@@ -9,6 +9,7 @@ use crate::{FunctionId, Model, Relation, TemporalOp, Term, TermId, VarId, declar
 
 /// Only a recursive function comes near these: one that primes its own result or its argument.
 const MAX_LOOKAHEAD: u32 = 64;
+pub(super) const MAX_LAPS: u32 = 32;
 const MAX_INLINED: usize = 100_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,6 +20,8 @@ pub struct Footprint {
     pub lookahead: u32,
     /// Whether it has another temporal operator, and so reads at any distance.
     pub is_temporal: bool,
+    /// How deep past operators nest. After that many laps of a loop its value is the same on each.
+    pub laps: u32,
     pub free: BTreeSet<VarId>,
     /// The free variables that stand under a prime or a temporal operator.
     moved: BTreeSet<VarId>,
@@ -44,6 +47,7 @@ impl Footprint {
         self.reads.extend(&other.reads);
         self.lookahead = self.lookahead.max(other.lookahead);
         self.is_temporal |= other.is_temporal;
+        self.laps = self.laps.max(other.laps);
         self.free.extend(&other.free);
         self.moved.extend(&other.moved);
     }
@@ -153,6 +157,7 @@ impl Footprints {
             }
             Term::Prime(_) | Term::Temporal(..) | Term::TemporalBinary(..) => {
                 footprint.is_temporal = true;
+                footprint.laps = (footprint.laps + u32::from(term.is_past())).min(MAX_LAPS);
                 footprint.moved.extend(&footprint.free);
             }
             _ => {}

@@ -1,6 +1,9 @@
 //! Makes time explicit: a term with primes and temporal operators becomes a static one that says the same of a given
 //! instant. A [`Timeline`] decides what an instant is. Functions that depend on time are copied, with the instant
 //! as further parameters, so names and definitions survive. No top-level signature may be `var`.
+//!
+//! The past differs on each lap of a loop, up to the depth of the past operators (Benedetti and Cimatti, TACAS 2003). So
+//! an instant of a lasso also has a lap, of which the first includes the states before the loop.
 
 mod footprint;
 mod states;
@@ -10,16 +13,16 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use self::footprint::MAX_LAPS;
 pub use self::footprint::{Footprint, Footprints};
-pub use self::states::{StateAtoms, StateInstant};
+pub use self::states::{StateAtoms, StateInstant, StateLasso};
 pub use self::values::{Lasso, Passed, PassedValues};
 use crate::{
-    Bound, CommandError, Decl, Function, FunctionId, Model, Relation, Span, TemporalOp, Term, TermId, with_stack,
+    Bound, CommandError, Decl, Function, FunctionId, Model, Relation, Span, TemporalBinaryOp, TemporalOp, Term, TermId,
+    with_stack,
 };
 
 pub type Retimed<T> = Result<T, CommandError>;
-
-const NO_PAST: &str = "the past differs on each lap of a loop, so one copy of each state cannot say it";
 
 pub trait Timeline: Sized {
     type Instant: Copy + Eq + Hash;
@@ -37,8 +40,27 @@ pub trait Timeline: Sized {
         at: Self::Instant,
     ) -> Retimed<TermId>;
 
-    /// A temporal operator other than `after`.
-    fn temporal(pass: &mut Retimer<Self>, term: TermId, at: Self::Instant) -> Retimed<TermId>;
+    /// The operand of `before`.
+    fn in_previous(pass: &mut Retimer<Self>, operand: TermId, at: Self::Instant) -> Retimed<TermId>;
+
+    fn sweep(pass: &mut Retimer<Self>, sweep: Sweep, at: Self::Instant) -> Retimed<TermId>;
+
+    /// The same state, on a lap no later than `last`.
+    fn within_laps(at: Self::Instant, last: u32) -> Self::Instant;
+}
+
+/// A temporal operator that ranges over the instants from now on, or from now back.
+#[derive(Clone, Copy)]
+pub struct Sweep {
+    pub term: TermId,
+    pub is_past: bool,
+    /// Whether `goal` must hold of each instant, as far as the first where `meanwhile` does. Otherwise it must hold of some
+    /// instant, and `meanwhile` of all on the way there.
+    pub is_universal: bool,
+    pub meanwhile: Option<TermId>,
+    pub goal: TermId,
+    /// Later laps are like this one.
+    pub last_lap: u32,
 }
 
 pub struct Retimer<'m, T: Timeline> {
@@ -56,9 +78,14 @@ impl<'m, T: Timeline> Retimer<'m, T> {
     }
 
     pub fn term(&mut self, term: TermId, at: T::Instant) -> Retimed<TermId> {
-        if !self.footprints.of(self.model, term).is_timed() {
+        let footprint = self.footprints.of(self.model, term);
+        if !footprint.is_timed() {
             return Ok(term);
         }
+        if footprint.laps == MAX_LAPS {
+            return Err(self.refuse(term, &format!("past operators nest {MAX_LAPS} deep here, which is the limit")));
+        }
+        let at = T::within_laps(at, footprint.laps);
         if let Some(&done) = self.done.get(&(term, at)) {
             return Ok(done);
         }
@@ -68,8 +95,9 @@ impl<'m, T: Timeline> Retimer<'m, T> {
     }
 
     pub fn bound(&mut self, bound: &Bound, at: T::Instant) -> Retimed<Bound> {
-        bound.terms().into_iter().try_for_each(|term| self.term(term, at).map(drop))?;
-        Ok(bound.map_terms(&mut |term| self.done.get(&(term, at)).copied().unwrap_or(term)))
+        let mut terms =
+            bound.terms().into_iter().map(|term| self.term(term, at)).collect::<Retimed<Vec<_>>>()?.into_iter();
+        Ok(bound.map_terms(&mut |term| terms.next().unwrap_or(term)))
     }
 
     pub fn decls(&mut self, decls: &[Decl], at: T::Instant) -> Retimed<Vec<Decl>> {
@@ -104,6 +132,10 @@ impl<'m, T: Timeline> Retimer<'m, T> {
         CommandError { message: message.into(), span: self.model.terms.span(term) }
     }
 
+    fn connect(&mut self, is_all: bool, formulas: Vec<TermId>) -> TermId {
+        if is_all { self.model.conjoin(formulas) } else { self.model.disjoin(formulas) }
+    }
+
     fn rewrite(&mut self, id: TermId, at: T::Instant) -> Retimed<TermId> {
         if let Some(inlined) = self.footprints.inlined(self.model, id) {
             return self.term(inlined, at);
@@ -112,11 +144,27 @@ impl<'m, T: Timeline> Retimer<'m, T> {
             return Err(self.refuse(id, "this call reads its argument in other states, and is too deep to expand"));
         }
         let (term, span) = (self.model.terms[id].clone(), self.model.terms.span(id));
+        let last_lap = self.footprints.of(self.model, id).laps;
+        let sweep = |is_universal, meanwhile, goal| Sweep {
+            term: id,
+            is_past: term.is_past(),
+            is_universal,
+            meanwhile,
+            goal,
+            last_lap,
+        };
         match term {
             Term::Sig(sig) => T::read(self, Relation::Sig(sig), at),
             Term::Field(field) => T::read(self, Relation::Field(field), at),
             Term::Prime(operand) | Term::Temporal(TemporalOp::After, operand) => T::in_next(self, operand, at),
-            Term::Temporal(..) | Term::TemporalBinary(..) => T::temporal(self, id, at),
+            Term::Temporal(TemporalOp::Before, operand) => T::in_previous(self, operand, at),
+            Term::Temporal(op, goal) => {
+                T::sweep(self, sweep(matches!(op, TemporalOp::Always | TemporalOp::Historically), None, goal), at)
+            }
+            Term::TemporalBinary(op, left, goal) => {
+                let is_universal = matches!(op, TemporalBinaryOp::Releases | TemporalBinaryOp::Triggered);
+                T::sweep(self, sweep(is_universal, Some(left), goal), at)
+            }
             _ => self.rebuild(&term, span, at),
         }
     }

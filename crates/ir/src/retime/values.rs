@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Retimed, Retimer, Timeline};
-use crate::{Bound, CommandError, FunctionId, Multiplicity, Relation, TemporalBinaryOp, TemporalOp, Term, TermId};
+use super::{Retimed, Retimer, Sweep, Timeline};
+use crate::{Bound, CommandError, FunctionId, Multiplicity, Relation, Term, TermId};
 
 #[derive(Default)]
 pub struct PassedValues {
@@ -32,12 +32,13 @@ pub struct Lasso {
 pub struct Passed {
     table: usize,
     ahead: u32,
+    lap: u32,
 }
 
 impl PassedValues {
     pub fn instant(&mut self, values: impl IntoIterator<Item = ((Relation, u32), TermId)>) -> Passed {
         self.tables.push(Table { values: values.into_iter().collect(), lasso: None });
-        Passed { table: self.tables.len() - 1, ahead: 0 }
+        Passed { table: self.tables.len() - 1, ahead: 0, lap: 0 }
     }
 
     /// The first state of a lasso.
@@ -66,6 +67,7 @@ impl Timeline for PassedValues {
             return pass.term(operand, Passed { ahead: at.ahead + 1, ..at });
         }
         heads.pop();
+        let at = Passed { lap: at.lap + 1, ..at };
         let last = pass.term(operand, at)?;
         heads.into_iter().enumerate().try_rfold(last, |otherwise, (state, is_head)| {
             let there = pass.term(operand, Passed { ahead: state as u32, ..at })?;
@@ -103,38 +105,62 @@ impl Timeline for PassedValues {
         Ok(pass.model.generate(Term::Call(copy, [values, arguments].concat())))
     }
 
-    /// The future of a state is the states from it on, and then the earlier ones that are in the loop.
-    fn temporal(pass: &mut Retimer<Self>, term: TermId, at: Passed) -> Retimed<TermId> {
-        let Some(Lasso { is_in_loop, .. }) = pass.timeline.tables[at.table].lasso.clone() else {
-            return Err(pass.refuse(term, "a temporal operator cannot stand here"));
-        };
-        let (is_universal, meanwhile, goal) = match pass.model.terms[term] {
-            Term::Temporal(TemporalOp::Always, goal) => (true, None, goal),
-            Term::Temporal(TemporalOp::Eventually, goal) => (false, None, goal),
-            Term::TemporalBinary(TemporalBinaryOp::Releases, left, goal) => (true, Some(left), goal),
-            Term::TemporalBinary(TemporalBinaryOp::Until, left, goal) => (false, Some(left), goal),
-            _ => return Err(pass.refuse(term, super::NO_PAST)),
-        };
-        let join = |pass: &mut Retimer<Self>, is_all, parts| {
-            if is_all { pass.model.conjoin(parts) } else { pass.model.disjoin(parts) }
-        };
-        let mut later = Vec::new();
-        for state in (at.ahead..is_in_loop.len() as u32).chain(0..at.ahead).rev() {
+    fn in_previous(pass: &mut Retimer<Self>, operand: TermId, at: Passed) -> Retimed<TermId> {
+        let Lasso { is_head, .. } = pass.lasso(operand, at)?;
+        let earlier = at.ahead.checked_sub(1).map(|ahead| pass.term(operand, Passed { ahead, ..at })).transpose()?;
+        let at_last = |lap| pass.term(operand, Passed { ahead: is_head.len() as u32 - 1, lap, ..at });
+        Ok(match (at.lap.checked_sub(1).map(at_last).transpose()?, earlier) {
+            (Some(last), Some(earlier)) => pass.model.generate(Term::If(is_head[at.ahead as usize], last, earlier)),
+            (last, earlier) => last.or(earlier).unwrap_or_else(|| pass.model.disjoin(Vec::new())),
+        })
+    }
+
+    fn sweep(pass: &mut Retimer<Self>, sweep: Sweep, at: Passed) -> Retimed<TermId> {
+        let Sweep { is_universal, meanwhile, goal, .. } = sweep;
+        let Lasso { is_in_loop, .. } = pass.lasso(sweep.term, at)?;
+        let mut further = Vec::new();
+        for (instant, needs_loop) in at.swept(sweep, is_in_loop.len() as u32).into_iter().rev() {
             let there = |pass: &mut Retimer<Self>, formula, is_all| {
-                let (formula, counts) =
-                    (pass.term(formula, Passed { ahead: state, ..at })?, is_in_loop[state as usize]);
-                Retimed::Ok(match (state < at.ahead, is_all) {
+                let (formula, counts) = (pass.term(formula, instant)?, is_in_loop[instant.ahead as usize]);
+                Retimed::Ok(match (needs_loop, is_all) {
                     (false, _) => formula,
                     (true, true) => pass.model.generate(Term::Implies(counts, formula)),
                     (true, false) => pass.model.conjoin(vec![counts, formula]),
                 })
             };
-            if let Some(left) = meanwhile.filter(|_| !later.is_empty()) {
-                let parts = vec![there(pass, left, !is_universal)?, join(pass, is_universal, later)];
-                later = vec![join(pass, !is_universal, parts)];
+            if let Some(left) = meanwhile.filter(|_| !further.is_empty()) {
+                let parts = vec![there(pass, left, !is_universal)?, pass.connect(is_universal, further)];
+                further = vec![pass.connect(!is_universal, parts)];
             }
-            later.insert(0, there(pass, goal, is_universal)?);
+            further.insert(0, there(pass, goal, is_universal)?);
         }
-        Ok(join(pass, is_universal, later))
+        Ok(pass.connect(is_universal, further))
+    }
+
+    fn within_laps(at: Passed, last: u32) -> Passed {
+        Passed { lap: at.lap.min(last), ..at }
+    }
+}
+
+impl Retimer<'_, PassedValues> {
+    fn lasso(&self, term: TermId, at: Passed) -> Retimed<Lasso> {
+        let lasso = self.timeline.tables[at.table].lasso.clone();
+        lasso.ok_or_else(|| self.refuse(term, "a temporal operator cannot stand here"))
+    }
+}
+
+impl Passed {
+    /// The instants in the order of the sweep, each with whether it counts only if its state is in the loop.
+    fn swept(self, sweep: Sweep, length: u32) -> Vec<(Passed, bool)> {
+        let of = |states: std::ops::Range<u32>, lap, needs_loop| {
+            states.map(move |ahead| (Passed { ahead, lap, ..self }, needs_loop))
+        };
+        if sweep.is_past {
+            let earlier = (0..self.lap).flat_map(|lap| of(0..length, lap, lap > 0));
+            return earlier.chain(of(0..self.ahead + 1, self.lap, self.lap > 0)).rev().collect();
+        }
+        let later = (self.lap + 1..=sweep.last_lap).flat_map(|lap| of(0..length, lap, true));
+        let again = of(0..if self.lap == sweep.last_lap { self.ahead } else { 0 }, self.lap, true);
+        of(self.ahead..length, self.lap, false).chain(later).chain(again).collect()
     }
 }

@@ -83,7 +83,7 @@ impl Inliner<'_> {
         let parameters = self.declare(&routine.parameters, Origin::Parameter, &mut frame);
         self.declare_assigned_fields(id);
         self.flat.pre = self.disjointness(&[], &parameters);
-        let label = Label { text: routine.name.text.clone(), span: routine.name.span, arguments: Vec::new() };
+        let label = Label { routine: Some(id), ..Label::new(&routine.name.text, routine.name.span) };
         self.flat.body = match routine.kind {
             RoutineKind::Action { .. } => self.action(routine, frame.clone(), label),
             _ => self.body(routine, frame.clone(), Vec::new())?.1,
@@ -137,7 +137,7 @@ impl Inliner<'_> {
             let names =
                 routine.locals.iter().flat_map(|decl| &decl.vars).map(|&var| &self.model.vars[var].name).join(", ");
             let span = self.model.vars[self.flat.slots[first].now].span;
-            entry.label = Some(Label { text: format!("var [{names}]"), span, arguments: Vec::new() });
+            entry.label = Some(Label::new(format!("var [{names}]"), span));
         }
         Ok((locals, Node::Sequence(vec![Node::Step(entry), body])))
     }
@@ -163,7 +163,7 @@ impl Inliner<'_> {
     }
 
     fn statement_kind(&mut self, statement: &Statement, frame: &Frame) -> Result<Node, CommandError> {
-        let label = Label { text: statement.text.clone(), span: statement.span, arguments: Vec::new() };
+        let label = Label::new(&statement.text, statement.span);
         Ok(match &statement.kind {
             StatementKind::Assume(formula) => {
                 let guard = self.read(*formula, frame);
@@ -222,6 +222,7 @@ impl Inliner<'_> {
 
     fn invocation(&mut self, id: RoutineId, arguments: Vec<TermId>, mut label: Label) -> Result<Node, CommandError> {
         let callee = &self.routines[id];
+        label.routine = Some(id);
         let passed = || callee.parameter_variables().zip(arguments.iter().copied()).zip(&callee.is_written);
         let by_value = passed().filter(|(_, is_written)| !**is_written).map(|(pair, _)| pair).collect_vec();
         let is_shown = |(_, value): &&(VarId, TermId)| self.flat.reads(self.model, *value).next().is_some();

@@ -38,7 +38,7 @@ struct Writer<'m> {
 /// The document's variables must have been separated. See [`Style::avoids_overloading`].
 pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed> {
     let plans = Plans::new(&mut document)?;
-    let Document { mut model, commands } = document;
+    let Document { mut model, commands, .. } = document;
     let plain = commands.iter().zip(&plans.commands).filter(|(_, plan)| plan.is_none());
     let roots = plans.terms().into_iter().chain(plain.flat_map(|(command, _)| command).map(|command| command.formula));
     let printer =

@@ -1,7 +1,7 @@
 //! Dash+: what the random statecharts do not reach.
 
 mod interpreter;
-mod random;
+pub mod random;
 
 use alnico_analyzer::{Settings, Spec};
 use expect_test::{Expect, expect};

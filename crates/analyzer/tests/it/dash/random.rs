@@ -32,10 +32,30 @@ fn random_statecharts_agree_with_the_interpreter() {
     }
 }
 
+/// A statechart, and for each method a command that asks whether one of its transitions is taken.
+pub fn with_each_method(rng: &mut Rng) -> String {
+    let chart = random_chart(rng);
+    let (model, wanted) = (model_text(&chart), rng.usize(..chart.transitions.len()));
+    let owner = chart.transitions[wanted].owner;
+    let (atom, level) = (format!("{}_t{wanted}", generated(&chart, owner)), chart.copies(owner).len());
+    let is_taken = |at: &str| format!("some {at}dsh_taken{level} :> {atom}");
+    let [now, then] = ["", "s."].map(is_taken);
+    let size = rng.u8(2..5);
+    format!(
+        "{model}
+        check {{ all s: DshSnapshot | not {then} }} for {size} DshSnapshot
+        run {{ eventually {now} }} for 3 but {size} steps
+        run {{ dsh_reachability and ctl_mc[ef[{{ s: DshSnapshot | {then} }}]] }} for {size} DshSnapshot"
+    )
+}
+
+fn model_text(chart: &Chart) -> String {
+    format!("abstract sig Id {{}}\none sig I0, I1 extends Id {{}}\none sig V {{}}\n{}", state_text(chart, 0))
+}
+
 /// `next` are the snapshots that can follow `path`.
 fn compare(chart: &Chart, path: &[Snapshot], next: &BTreeSet<Snapshot>, seed: u64) {
-    let model =
-        format!("abstract sig Id {{}}\none sig I0, I1 extends Id {{}}\none sig V {{}}\n{}", state_text(chart, 0));
+    let model = model_text(chart);
     let settings = Settings {
         repeat: usize::MAX,
         notes: false,

@@ -1,6 +1,6 @@
 //! DynAlloy from text to verdicts, logs and notes.
 
-mod generate;
+pub mod generate;
 mod interpret;
 
 use alnico_analyzer::ir::Step;

@@ -1,6 +1,6 @@
 //! Verdicts for traces of any length, against an explicit-state checker and against ABC.
 
-mod systems;
+pub mod systems;
 mod tableau;
 
 use std::process::Command;

@@ -3,7 +3,7 @@
 //! `ALNICO_SEEDS=1000..5000` tries other seeds than the usual ones.
 
 mod brute_force;
-mod generator;
+pub mod generator;
 
 use std::collections::BTreeSet;
 

@@ -1,27 +1,31 @@
 //! Every command of a file as a question about lassos, for the ports.
 //!
 //! A program becomes a machine with a program counter, whose variables are its slots. It stutters once it has ended, so
-//! the complete runs are exactly the lassos. A counter for each loop keeps `lurs`, and tests are merged into the step that
-//! follows them, which keeps the traces short.
+//! the complete runs are exactly the lassos. A counter for each loop keeps `lurs`.
+
+mod automaton;
+mod statements;
+mod variables;
 
 use alnico_ir::port::{Document, Order, Ported};
 use alnico_ir::{
-    BinaryOp, Bound, Command, FieldId, Id, Model, Multiplicity, Name, Paragraph, Relation, SigId, SigKind, Span, Steps,
-    TemporalOp, Term, TermId, Time, Type, VarId,
+    BinaryOp, Bound, Command, Model, Multiplicity, Name, Paragraph, Relation, SigId, SigKind, Span, Steps, TemporalOp,
+    Term, TermId, Time, VarId,
 };
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::automaton::{Automaton, Count, DONE, Edge, is_action};
+use self::statements::{Stored, is_stored};
+use self::variables::Variables;
 use crate::Loaded;
-use crate::automaton::{Automaton, Count, DONE, Edge};
-use crate::flat::{Flat, Origin};
+use crate::flat::{Flat, Origin, Slot};
 use crate::program::{Query, RoutineId, Subject};
 
 struct Exporter<'l> {
     loaded: &'l Loaded,
     model: Model,
-    /// Programs share the variables that have the same name and type, and either both change or both do not.
-    variables: FxHashMap<(String, Type, bool), FieldId>,
+    variables: Variables,
     locations: Vec<SigId>,
     counts: Option<(SigId, Order)>,
     programs: FxHashMap<(RoutineId, bool), (TermId, Automaton)>,
@@ -29,9 +33,7 @@ struct Exporter<'l> {
 
 /// The terms for the state of one program.
 struct State {
-    now: Vec<(VarId, TermId)>,
-    /// For each slot, whether it changes, and its value now.
-    slots: Vec<(bool, TermId)>,
+    stored: Stored,
     counter: TermId,
     iterations: Vec<TermId>,
 }
@@ -45,18 +47,16 @@ impl Loaded {
         let tops = model.top_level_sigs().collect_vec();
         let mut exporter = Exporter { loaded: self, model, variables, locations, counts, programs };
         let mut commands = queries.clone().map(|query| exporter.command(query)).collect_vec();
-        let has_state = !exporter.programs.is_empty();
         for (command, query) in
             commands.iter_mut().zip(queries).filter_map(|(it, query)| Some((it.as_mut().ok()?, query)))
         {
             let iterations = if let Subject::Routine { lurs, .. } = query.subject { lurs.count } else { 0 };
             exporter.counts.iter().for_each(|(sig, _)| command.add_scope(*sig, iterations.saturating_add(1)));
-            if has_state && command.time == Time::Static {
-                command.time = Time::Lasso(Steps { min: 1, max: Some(1) });
-            }
         }
-        let mut document = Document { model: exporter.model, commands };
-        if has_state {
+        let plain = commands.iter().flatten().filter(|command| !command.is_lasso()).count();
+        let mut document = Document { has_ample_steps: true, ..Document::new(exporter.model, commands) };
+        if !exporter.programs.is_empty() {
+            exporter.variables.declare(&mut document, exporter.programs.len() + plain);
             document.spell_out_univ(&tops);
         }
         document
@@ -70,8 +70,10 @@ impl Exporter<'_> {
             Subject::Routine { routine, scopes, lurs } => (*routine, scopes.clone(), *lurs),
         };
         if !self.programs.contains_key(&(routine, lurs.is_exact)) {
-            let flat = crate::inline::flatten(&mut self.model, &self.loaded.routines, routine)?;
-            let automaton = Automaton::new(&mut self.model, &flat);
+            let mut flat = crate::inline::flatten(&mut self.model, &self.loaded.routines, routine)?;
+            let mut automaton = Automaton::new(&mut self.model, &flat);
+            let opening = automaton.take_opening().into_iter().flat_map(|edge| edge.statements);
+            flat.pre = self.model.conjoin([flat.pre].into_iter().chain(opening.map(|it| it.step.guard)).collect());
             let goal = self.program(&self.loaded.routines[routine].name, &flat, &automaton, lurs.is_exact);
             self.programs.insert((routine, lurs.is_exact), (goal, automaton));
         }
@@ -93,55 +95,24 @@ impl Exporter<'_> {
         let places: FxHashMap<usize, usize> =
             [DONE].into_iter().chain(automaton.locations()).unique().zip(0..).collect();
         let mut steps = Vec::new();
-        for location in automaton.locations().into_iter().filter(|location| *location != DONE) {
+        for location in automaton.locations() {
             for edge in automaton.edges(location) {
                 steps.push(self.step(flat, &state, edge, [places[&location], places[&edge.target]], is_exact));
             }
         }
-        let rest = self.step(flat, &state, &Edge::to(DONE), [0, 0], is_exact);
-        let (mut start, mut first_values) = (vec![self.is_at(&state, places[&automaton.start])], Vec::new());
-        let read_first: FxHashSet<_> = flat.post.iter().flat_map(|post| flat.reads(&self.model, *post)).collect();
-        for ((id, slot), &(is_var, value)) in flat.slots.iter().zip(&state.slots) {
-            match slot.origin {
-                Origin::Parameter => start.push(self.model.generate(Term::Conforms(value, slot.bound.clone()))),
-                Origin::Field(field) => {
-                    let field = self.model.generate(Term::Field(field));
-                    start.push(self.model.equal(value, field));
-                }
-                Origin::Local | Origin::Copy => {}
-            }
-            let mut first = value;
-            if is_var && read_first.contains(&(id, false)) {
-                first = self.variable(
-                    generated(format!("{}_first", slot.name)),
-                    self.model.vars[slot.now].ty.clone(),
-                    false,
-                );
-                start.push(self.model.equal(first, value));
-            }
-            first_values.extend([(slot.now, first), (slot.next, value)]);
-        }
-        start.extend(
-            self.counts
-                .iter()
-                .cartesian_product(&state.iterations)
-                .map(|((_, order), count)| self.model.equal(*count, order.first)),
-        );
-        start.push(flat.pre);
-        let model = &mut self.model;
-        let start = model.conjoin(start);
-        let (start, step) = (model.substitute(start, &state.now), model.disjoin([steps, vec![rest]].concat()));
-        let [start, step] = [("start", start), ("step", step)]
+        steps.push(self.step(flat, &state, &Edge::to(DONE), [0, 0], is_exact));
+        let (start, ends) = self.start(flat, &state, places[&automaton.start]);
+        let (is_done, model) = (self.is_at(&state, 0), &mut self.model);
+        let [start, step] = [("start", start), ("step", model.disjoin(steps))]
             .map(|(role, body)| model.add_function(generated(format!("{}_{role}", name.text)), None, body));
         let always = model.generate(Term::Temporal(TemporalOp::Always, step));
-        let (runs, is_done) = (model.conjoin(vec![start, always]), self.is_at(&state, 0));
-        let model = &mut self.model;
+        let runs = model.conjoin(vec![start, always]);
         let Some(post) = flat.post else {
             let ends = model.generate(Term::Temporal(TemporalOp::Eventually, is_done));
             let body = model.conjoin(vec![runs, ends]);
             return model.add_function(name.clone(), None, body);
         };
-        let post = model.substitute(post, &first_values);
+        let post = model.substitute(post, &ends);
         let at_the_end = model.generate(Term::Implies(is_done, post));
         let holds = model.generate(Term::Temporal(TemporalOp::Always, at_the_end));
         let body = model.generate(Term::Implies(runs, holds));
@@ -149,20 +120,42 @@ impl Exporter<'_> {
         body
     }
 
+    /// The initial condition, and the terms that stand for the first and last values in the postcondition.
+    fn start(&mut self, flat: &Flat, state: &State, place: usize) -> (TermId, Vec<(VarId, TermId)>) {
+        let (mut parts, mut ends) = (vec![self.is_at(state, place)], Vec::new());
+        let read: FxHashSet<_> = flat.post.iter().flat_map(|post| flat.reads(&self.model, *post)).collect();
+        for (id, slot) in flat.slots.iter() {
+            let Some(value) = state.stored[id] else { continue };
+            match slot.origin {
+                Origin::Parameter => parts.push(self.model.generate(Term::Conforms(value, slot.bound.clone()))),
+                Origin::Field(field) => {
+                    let field = self.model.generate(Term::Field(field));
+                    parts.push(self.model.equal(value, field));
+                }
+                Origin::Local | Origin::Copy => {}
+            }
+            let mut first = value;
+            if self.is_var(value) && read.contains(&(id, false)) {
+                first = self.variable(generated(format!("{}_first", slot.name)), slot, false);
+                parts.push(self.model.equal(first, value));
+            }
+            ends.extend([(slot.now, first), (slot.next, value)]);
+        }
+        let counts = self.counts.iter().cartesian_product(&state.iterations);
+        parts.extend(counts.map(|((_, order), count)| self.model.equal(*count, order.first)));
+        let now = state.stored.iter().filter_map(|(id, value)| Some((flat.slots[id].now, (*value)?))).collect_vec();
+        parts.push(self.model.substitute(flat.pre, &now));
+        (self.model.conjoin(parts), ends)
+    }
+
     fn state(&mut self, flat: &Flat, automaton: &Automaton) -> State {
         let edges = automaton.locations().into_iter().flat_map(|location| automaton.edges(location));
-        let written: FxHashSet<_> =
-            edges.filter_map(|edge| edge.step.as_ref()).flat_map(|step| step.writes()).collect();
-        let (mut now, mut slots) = (Vec::new(), Vec::new());
-        for (id, slot) in flat.slots.iter() {
-            let (variable, is_var) = (self.model.vars[slot.now].clone(), written.contains(&id));
-            let value = self.variable(Name::new(&slot.name, variable.span), variable.ty, is_var);
-            now.extend([
-                (slot.now, value),
-                (slot.next, if is_var { self.model.generate(Term::Prime(value)) } else { value }),
-            ]);
-            slots.push((is_var, value));
-        }
+        let written: FxHashSet<_> = edges.flat_map(Edge::writes).collect();
+        let store = |(id, slot): (_, &Slot)| {
+            let name = Name::new(&slot.name, self.model.vars[slot.now].span);
+            is_stored(&self.model, flat, automaton, id).then(|| self.variable(name, slot, written.contains(&id)))
+        };
+        let stored = flat.slots.iter().map(store).collect();
         self.location(0);
         let places = self.model.ancestors(self.locations[0]).last().expect("it has a parent");
         let counter = self.control("pc".into(), places);
@@ -174,30 +167,17 @@ impl Exporter<'_> {
         }
         let loops = flat.loops.ids().cartesian_product(self.counts.map(|(sig, _)| sig));
         let iterations = loops.map(|(id, sig)| self.control(format!("loop{}", id.0 + 1), sig)).collect();
-        State { now, slots, counter, iterations }
+        State { stored, counter, iterations }
     }
 
     /// The call of a new predicate for an edge between two places.
     fn step(&mut self, flat: &Flat, state: &State, edge: &Edge, [from, to]: [usize; 2], is_exact: bool) -> TermId {
         let (source, target) = (self.is_at(state, from), self.location(to));
+        let kept = state.stored.iter().filter(|(slot, _)| !edge.writes().contains(slot));
+        let kept = kept.filter_map(|(_, value)| value.filter(|value| self.is_var(*value)));
+        let mut moves = kept.map(|value| (value, value)).collect_vec();
         let model = &mut self.model;
-        let becomes = |model: &mut Model, variable, value| {
-            let next = model.generate(Term::Prime(variable));
-            model.equal(next, value)
-        };
-        let mut parts = [vec![source], edge.tests.clone()].concat();
-        if let Some(step) = &edge.step {
-            parts.extend(step.defined.iter().map(|(slot, value)| becomes(model, state.slots[slot.index()].1, *value)));
-            parts.push(step.guard);
-            for slot in step.chosen.iter().map(|slot| &flat.slots[*slot]) {
-                let next = model.generate(Term::Var(slot.next));
-                parts.push(model.generate(Term::Conforms(next, slot.bound.clone())));
-            }
-        }
-        let is_written =
-            |slot: usize| edge.step.iter().flat_map(|step| step.writes()).any(|written| written.index() == slot);
-        let kept = state.slots.iter().enumerate().filter(|(slot, (is_var, _))| *is_var && !is_written(*slot));
-        parts.extend(kept.map(|(_, (_, value))| becomes(model, *value, *value)));
+        let mut parts = vec![source, statements::formula(model, flat, &state.stored, &edge.statements)];
         for ((id, _), (&count, (_, order))) in
             flat.loops.iter().zip(state.iterations.iter().cartesian_product(&self.counts))
         {
@@ -209,29 +189,38 @@ impl Exporter<'_> {
                     order.first
                 }
             };
-            parts.push(becomes(model, count, next));
+            moves.push((count, next));
         }
-        parts.push(becomes(model, state.counter, target));
+        for (variable, value) in moves.into_iter().chain([(state.counter, target)]) {
+            let next = model.generate(Term::Prime(variable));
+            parts.push(model.equal(next, value));
+        }
         let body = model.conjoin(parts);
-        let body = model.substitute(body, &state.now);
         let name = self.edge_name(flat, edge, from);
         self.model.add_function(name, None, body)
     }
 
+    /// That of its action, or else of the outermost program that it is a part of. The comment quotes its statements.
     fn edge_name(&self, flat: &Flat, edge: &Edge, from: usize) -> Name {
-        let label = edge.step.as_ref().and_then(|step| step.label.as_ref());
-        let head = label.and_then(|label| label.text.split('[').next());
-        let action = self.loaded.routines.values().find(|routine| Some(routine.name.text.as_str()) == head);
-        let text = match (action, edge.step.as_ref().and_then(|step| step.writes().next()), edge.counts.last()) {
-            (Some(action), ..) => {
-                return Name { comment: action.name.comment.clone(), ..generated(action.name.text.clone()) };
-            }
+        let routines = &self.loaded.routines;
+        let labelled = || edge.statements.iter().filter_map(|it| Some((it, it.step.label.as_ref()?)));
+        let calls = labelled().filter_map(|(it, label)| Some((is_action(&self.model, flat, &it.step), label.routine?)));
+        if let Some((_, action)) = calls.max_by_key(|(is_proper, _)| *is_proper) {
+            let name = &routines[action].name;
+            return Name { comment: name.comment.clone(), ..generated(name.text.clone()) };
+        }
+        // The start of some locals says little about what follows.
+        let written = || labelled().filter(|(it, _)| it.step.chosen.is_empty());
+        let program = written().filter_map(|(it, _)| it.within).min();
+        let text = match (program, edge.writes().last(), edge.counts.last()) {
+            (Some((_, program)), ..) => routines[program].name.text.clone(),
             (_, Some(slot), _) => format!("set_{}", flat.slots[slot].name),
             (_, _, Some((id, Count::Leave))) => format!("leave_loop{}", id.0 + 1),
             _ if from == 0 => "stay".into(),
             _ => "go_on".into(),
         };
-        Name { comment: label.map(|label| label.text.clone()), ..generated(text) }
+        let quoted = written().map(|(_, label)| &label.text).join("\n");
+        Name { comment: Some(quoted).filter(|quoted| !quoted.is_empty()), ..generated(text) }
     }
 
     fn is_at(&mut self, state: &State, place: usize) -> TermId {
@@ -252,21 +241,17 @@ impl Exporter<'_> {
     }
 
     fn control(&mut self, name: String, sig: SigId) -> TermId {
-        let variable = self.variable(generated(name), self.model.type_of(Relation::Sig(sig)), true);
-        if let Term::Field(id) = self.model.terms[variable] {
-            self.model.fields[id].value =
-                alnico_ir::FieldValue::Within(Bound::Of(Multiplicity::One, self.model.generate(Term::Sig(sig))));
-        }
-        variable
+        let (ty, all) = (self.model.type_of(Relation::Sig(sig)), self.model.generate(Term::Sig(sig)));
+        self.variables.control(&mut self.model, generated(name), ty, Bound::Of(Multiplicity::One, all))
     }
 
-    /// It is declared with its type alone, since its multiplicity must not bind the commands that do not use it.
-    fn variable(&mut self, name: Name, ty: Type, is_var: bool) -> TermId {
-        let field = *self.variables.entry((name.text.clone(), ty.clone(), is_var)).or_insert_with(|| {
-            let bound = Bound::Of(Multiplicity::Set, self.model.extent_of(&ty));
-            self.model.add_variable(name, ty, bound, is_var)
-        });
-        self.model.generate(Term::Field(field))
+    fn variable(&mut self, name: Name, slot: &Slot, is_var: bool) -> TermId {
+        let ty = self.model.vars[slot.now].ty.clone();
+        self.variables.get(&mut self.model, name, ty, is_var, (slot.bound.clone(), slot.is_inhabited))
+    }
+
+    fn is_var(&self, variable: TermId) -> bool {
+        self.model.terms[variable].as_relation().is_some_and(|relation| self.model.is_var(relation))
     }
 }
 

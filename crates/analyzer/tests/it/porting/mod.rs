@@ -1,5 +1,7 @@
 //! Ports keep verdicts and traces, and read as a person would write them.
 
+mod random;
+
 use alnico_analyzer::{Control, Idiom, Notation, Settings, Target};
 use expect_test::expect;
 
@@ -71,6 +73,10 @@ fn actions_become_transitions() {
 
         sig Lamp {}
 
+        // A snapshot holds the transition that led to it, so each command has one step more than in the
+        // original. With the previous values in each snapshot, that step can only repeat an earlier one.
+        one sig Previous { var Lit_was: set Lamp }
+
         state System {
           Lit: set Lamp
 
@@ -84,6 +90,11 @@ fn actions_become_transitions() {
 
         // A statechart rests when no transition is enabled, which the original does not.
         fact { dsh_strong_no_stutter }
+
+        fact previous {
+          no Previous.Lit_was
+          always (Previous.Lit_was' = Lit)
+        }
 
         assert Dim { always lone Lit }
 
@@ -156,6 +167,120 @@ fn every_future_operator_has_its_idiom() {
         run { always moves[P] } for 1 but 1 steps expect 0
         run { always moves[P] and always univ - Int = P } for 1 but 2 steps";
     agrees("m.als", text, &IDIOMS);
+}
+
+#[test]
+fn the_past_differs_from_lap_to_lap() {
+    let text = "var lone sig P {} fact { always (some P iff after no P) } pred seen { once some P }
+        run { no P and eventually (no P and before before (no P and seen)) } for 1 but 2 steps
+        run { no P and always (no P implies not seen) } for 1 but 2 steps expect 0
+        check { always (some P implies after (no P since some P)) } for 1 but 2 steps";
+    agrees("m.als", text, &IDIOMS);
+}
+
+#[test]
+fn the_extra_step_of_dash_finds_no_longer_trace() {
+    let text = "sig A {} var sig S in A {}
+        fact { no S and always (some a: A | S' = S + a) }
+        run { eventually S = A } for exactly 2 A, 2 steps expect 0
+        run { eventually S = A } for exactly 2 A, 3 steps expect 1";
+    agrees("m.als", text, &[DASH]);
+}
+
+const SWITCH: &str = "state Switch { default state Off { trans press { goto On } } state On {} }";
+
+#[test]
+fn one_port_has_the_commands_of_all_methods() {
+    // The fact leaves no infinite trace, which must not matter to a path or a graph.
+    let text = format!(
+        "{SWITCH}
+        fact {{ dsh_strong_no_stutter }}
+        run {{ eventually On }} for 3 steps expect 0
+        run {{ lone univ - Int - DshStates - Transitions - DshSnapshot }} for 2 DshSnapshot expect 1
+        run {{ some DshSnapshot }} for 3 DshSnapshot expect 0
+        run {{ dsh_reachability }} for exactly 2 DshSnapshot expect 1
+        check {{ ag Off }} for 2 DshSnapshot expect 1"
+    );
+    agrees("m.dsh", &text, &[[ELECTRUM].as_slice(), &IDIOMS].concat());
+}
+
+#[test]
+fn a_declaration_over_both_kinds_of_snapshot_is_refused() {
+    let spec = load_as("m.dsh", &format!("{SWITCH} sig Marked in DshSnapshot {{}} run {{}} run {{ some ks_s0 }}"));
+    let Err(errors) = spec.port(ELECTRUM) else { panic!("it was ported") };
+    assert_eq!(spec.sources().snippet(errors[0].span), "Marked");
+    assert!([0, 1].iter().all(|index| spec.port_commands(ELECTRUM, &[*index]).is_ok()));
+}
+
+#[test]
+fn a_static_command_does_not_need_the_programs_to_run() {
+    let text = "sig A {}
+        program pick[a: A] var [b: A] { a := b; b := a }
+        run pick
+        run { no A }";
+    agrees("m.dals", text, &[[ELECTRUM, DASH].as_slice(), &IDIOMS].concat());
+}
+
+#[test]
+fn a_program_takes_one_step_for_each_action() {
+    let text = "sig Lamp {}
+        // Only a dark lamp.
+        act light[l: Lamp, lit: set Lamp] { pre { l not in lit } post { lit' = lit + l } }
+        program one_more[lit: set Lamp] var [l: Lamp] { light[l, lit] }
+        assertCorrectness Dim[lit: set Lamp] { pre { no lit } program { (call one_more[lit])* } post { lone lit' } }
+        check Dim for 2 lurs 2";
+    expect![[r#"
+        // Ported from m.dals by alnico.
+
+        open util/ordering[Count] as counts
+
+        sig Lamp {}
+        abstract sig Location {}
+        one sig Done extends Location {}
+
+        // The iterations that a loop has made. Its scope is one more than `lurs`.
+        sig Count {}
+
+        one sig L1 extends Location {}
+        var sig lit in Lamp {}
+        var one sig pc in Location {}
+        var one sig loop1 in Count {}
+
+        // Only a dark lamp.
+        pred light {
+          pc = L1
+          some l: Lamp | l not in lit and lit' = lit + l
+          loop1' = loop1.counts/next
+          pc' = L1
+        }
+
+        pred leave_loop1 {
+          pc = L1
+          lit' = lit
+          loop1' = first
+          pc' = Done
+        }
+
+        pred stay {
+          pc = Done
+          lit' = lit
+          loop1' = loop1
+          pc' = Done
+        }
+
+        pred Dim_start {
+          pc = L1
+          loop1 = first
+          no lit
+        }
+
+        pred Dim_step { light or leave_loop1 or stay }
+
+        assert Dim { Dim_start and always Dim_step implies always (pc = Done implies lone lit) }
+
+        check Dim for 2 but exactly 3 Count, 4 steps
+    "#]]
+    .assert_eq(&load_as("m.dals", text).port(ELECTRUM).unwrap().text);
 }
 
 #[test]
