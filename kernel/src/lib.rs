@@ -33,8 +33,3 @@ pub use options::*;
 pub use outcome::*;
 pub use sat::ExternalSolver;
 pub use search::*;
-
-/// Recurs on a term or circuit of any depth.
-fn deep<T>(recur: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 8 << 20, recur)
-}

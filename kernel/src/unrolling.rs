@@ -5,12 +5,13 @@
 
 use std::sync::Arc;
 
+use alnico_ir::with_stack;
 use smallvec::SmallVec;
 
 use crate::circuit::{Circuit, Gate, Lit};
 use crate::sat::{Sat, SatLit};
 use crate::system::System;
-use crate::{Control, Levers, Limit, deep};
+use crate::{Control, Levers, Limit};
 
 /// A conjunction is distributed over at most this many other literals of a clause.
 const DISTRIBUTE_OVER: usize = 3;
@@ -202,7 +203,7 @@ impl Unrolling {
             }
         }
         match conjunctions[..] {
-            [only] if clause.len() <= DISTRIBUTE_OVER => deep(|| self.expand(circuit, clause, only, moment)),
+            [only] if clause.len() <= DISTRIBUTE_OVER => with_stack(|| self.expand(circuit, clause, only, moment)),
             _ => {
                 clause.extend(conjunctions.iter().map(|&lit| self.variable(lit, moment)));
                 self.sat.add(clause);

@@ -103,6 +103,19 @@ impl Alnico {
         Ok(run)
     }
 
+    /// Solves the command's port to Electrum. If there is none, the run is that of `port`.
+    pub fn solve_ported(&self, question: &Question) -> Result<Run> {
+        let mut arguments = Question { flags: Vec::new(), ..question.clone() }.arguments("port");
+        arguments.extend(["--to", "electrum"].map(OsString::from));
+        let (run, text) = self.run(&arguments, self.timeout + GRACE)?;
+        if run.status != Some(0) {
+            return Ok(run);
+        }
+        let port = tempfile::NamedTempFile::with_suffix(".als")?;
+        std::fs::write(&port, text)?;
+        self.solve(&Question { files: vec![port.path().into()], flags: question.flags.clone(), ..Question::default() })
+    }
+
     pub fn load(&self, question: &Question) -> Result<Run> {
         Ok(self.run(&question.arguments("commands"), self.timeout + GRACE)?.0)
     }

@@ -15,7 +15,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Check the formatting, run the tests and the lints, then run `conform --ci` on each folder given.
+    /// Check the formatting, run the tests and the lints, then run `conform --ci` on each folder given, also with `--ported`.
     Ci { folders: Vec<PathBuf> },
     /// Compare alnico's answers with every table of expected verdicts under a folder.
     Conform(conform::Options),
@@ -48,6 +48,7 @@ fn ci(folders: &[PathBuf]) -> Result<bool> {
     for folder in folders {
         let arguments = ["conform".as_ref(), "--ci".as_ref(), "--binary".as_ref(), binary.as_path(), folder];
         passed &= conform::run(&conform::Options::parse_from(arguments))?;
+        passed &= conform::run(&conform::Options::parse_from(arguments.into_iter().chain(["--ported".as_ref()])))?;
     }
     Ok(passed)
 }

@@ -67,6 +67,10 @@ pub fn run(arguments: &Port, notation: Option<Notation>) -> Result<Status> {
         (To::Dash, _) => Target::Notation(Notation::Dash),
     };
     let spec = arguments.input.load(notation)?;
+    let settings = arguments.solving.settings();
+    if let (true, Err(why)) = (arguments.verify, target.admit(spec.notation(), &settings.options)) {
+        bail!(why.message);
+    }
     let port = spec.port_commands(target, &crate::input::select(spec, &arguments.command)?).map_err(|diagnostics| {
         terminal::show_diagnostics(&diagnostics, spec.sources());
         AlreadyReported
@@ -76,7 +80,7 @@ pub fn run(arguments: &Port, notation: Option<Notation>) -> Result<Status> {
     if !arguments.verify {
         return Ok(Status::AsExpected);
     }
-    let (settings, interrupted) = (arguments.solving.settings(), Arc::new(AtomicBool::new(false)));
+    let interrupted = Arc::new(AtomicBool::new(false));
     exec::catch_interrupts(&interrupted, &[SIGINT, SIGTERM])?;
     let (control, mut status) = (Control::from_flag(Arc::clone(&interrupted)), Status::AsExpected);
     for index in 0..port.origins.len() {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use alnico_ir::{Arena, AtomKind, Model, SigId, Sizes, Span, Universe};
+use alnico_ir::{Arena, AtomKind, Model, SigId, Sizes, Span, Universe, with_stack};
 
 use crate::{Limit, limits};
 
@@ -70,7 +70,7 @@ impl Atoms {
     fn allocate(&mut self, sig: SigId, top: SigId, children: &Arena<SigId, Vec<SigId>>, sizes: &Sizes) {
         let mut owned = Vec::new();
         for &child in &children[sig] {
-            crate::deep(|| self.allocate(child, top, children, sizes));
+            with_stack(|| self.allocate(child, top, children, sizes));
             owned.extend_from_slice(&self.sigs[child].owned);
         }
         if sizes.sigs[sig].is_exact {
@@ -91,7 +91,7 @@ impl Atoms {
                 possible.sort_unstable();
             }
             self.sigs[child].possible = possible;
-            crate::deep(|| self.share(child, children, sizes));
+            with_stack(|| self.share(child, children, sizes));
         }
     }
 }

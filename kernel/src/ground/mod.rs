@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use alnico_ir::{Arena, Command, FieldId, Model, Relation, SigId, Sizes, Span, Time, Universe, VarId};
+use alnico_ir::{Arena, Command, FieldId, Model, Relation, SigId, Sizes, Span, Time, Universe, VarId, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -26,7 +26,7 @@ pub use self::matrix::Matrix;
 use self::partial::Definition;
 use crate::circuit::{Circuit, Lit, Number};
 use crate::logic::{Binder, Constraints, FieldShape, Levels, Logic, Node, Ref, Skolem, SkolemId};
-use crate::{Control, Failure, Levers, Limit, Options, deep, limits};
+use crate::{Control, Failure, Levers, Limit, Options, limits};
 
 type Grounded<T> = Result<T, Failure>;
 
@@ -283,7 +283,7 @@ impl Grounder<'_> {
             }
         }
         if !may_recur {
-            return deep(|| ground(self));
+            return with_stack(|| ground(self));
         }
         let mut key = Key { node, when, bindings: SmallVec::new() };
         while free != 0 {
@@ -293,7 +293,7 @@ impl Grounder<'_> {
         if let Some(known) = self.cache.get(&key) {
             return Ok(known.clone());
         }
-        let value = deep(|| ground(self))?;
+        let value = with_stack(|| ground(self))?;
         self.cache.insert(key, value.clone());
         Ok(value)
     }

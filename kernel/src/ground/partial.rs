@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use alnico_ir::{BinaryOp, Multiplicity, Relation};
+use alnico_ir::{BinaryOp, Multiplicity, Relation, with_stack};
 use rustc_hash::FxHashSet;
 
 use super::Grounder;
 use crate::circuit::{Gate, Lit};
-use crate::deep;
 use crate::logic::{FieldShape, Node, Ref};
 
 /// A static fact `field = value`, or `owner.field = value` for a `one` signature.
@@ -69,7 +68,7 @@ impl Grounder<'_> {
             _ if !seen.insert(node) => true,
             &Node::Relation(relation @ Relation::Field(_), _) => self.relations.contains_key(&(relation, 0)),
             Node::Skolem(_) => false,
-            other => other.children().into_iter().all(|child| deep(|| self.is_ready(child, seen))),
+            other => other.children().into_iter().all(|child| with_stack(|| self.is_ready(child, seen))),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use alnico_ir::{Atom, FieldId, Relation, SigId, SigKind};
+use alnico_ir::{Atom, FieldId, Relation, SigId, SigKind, with_stack};
 use itertools::Itertools;
 
 use super::matrix::{Matrix, Tuple};
@@ -49,7 +49,7 @@ impl Grounder<'_> {
             self.invariant.extend(member.cells.iter().map(|&(atom, lit)| self.circuit.implies(lit, atoms.get(atom))));
             places.extend(place.cells);
             members.extend_from_slice(&member.cells);
-            crate::deep(|| self.declare_subtree(child, member, children));
+            with_stack(|| self.declare_subtree(child, member, children));
         }
         for (_, lits) in places.into_iter().into_group_map().into_iter().sorted_unstable() {
             self.invariant.push(self.circuit.at_most_one(&lits));
@@ -111,7 +111,7 @@ impl Grounder<'_> {
             (Relation::Field(field), 0) => self.declare_field(field)?,
             (_, 1) => self.relation(relation, 0)?.map(|_, lit| self.primed(lit)),
             // A copy that runs one state ahead, so that no constraint spans more than one step.
-            _ => crate::deep(|| self.relation(relation, ahead - 1))?.map(|_, lit| {
+            _ => with_stack(|| self.relation(relation, ahead - 1))?.map(|_, lit| {
                 if self.circuit.is_frozen(lit) {
                     return lit;
                 }
@@ -142,7 +142,7 @@ impl Grounder<'_> {
         let SigKind::Subset { parents, .. } = &sig.kind else { unreachable!("the hierarchy is declared first") };
         let mut ceiling = self.constant(1, []);
         for &parent in parents {
-            ceiling = ceiling.zip(&*crate::deep(|| self.relation(Relation::Sig(parent), 0))?, |_, _| Lit::TRUE);
+            ceiling = ceiling.zip(&*with_stack(|| self.relation(Relation::Sig(parent), 0))?, |_, _| Lit::TRUE);
         }
         Ok(self.variables(&ceiling, sig.is_var).determining(self.is_lone_sig(id).into()))
     }

@@ -1,10 +1,9 @@
 //! Constructors and rewrites of the core logic. Each preserves meaning.
 
-use alnico_ir::{BinaryOp, Relation};
+use alnico_ir::{BinaryOp, Relation, with_stack};
 use smallvec::SmallVec;
 
 use super::{Binder, Level, Logic, Node, Ref};
-use crate::deep;
 
 /// A longer conjunction stays a node of its own, so that a chain of them takes linear space.
 const FLATTEN_UP_TO: usize = 32;
@@ -183,7 +182,7 @@ impl Logic {
             Node::Before(formula) => formula,
             Node::After(_) | Node::Until(..) | Node::Since(..) => self.after(node),
             _ => {
-                copy.visit_children(|child| *child = deep(|| self.prime(*child)));
+                copy.visit_children(|child| *child = with_stack(|| self.prime(*child)));
                 self.intern(copy, self.arity(node))
             }
         };
@@ -212,14 +211,14 @@ impl Logic {
         match self.node(body).clone() {
             Node::And(conjuncts) if mentions(self, body) && !body.is_negated() => {
                 let parts: Vec<_> =
-                    conjuncts.iter().map(|&part| deep(|| self.push_inwards(level, set, part))).collect();
+                    conjuncts.iter().map(|&part| with_stack(|| self.push_inwards(level, set, part))).collect();
                 self.and(parts)
             }
             Node::And(negated) if mentions(self, body) && negated.iter().any(|&part| !mentions(self, part)) => {
                 let (inside, mut outside): (Vec<_>, Vec<_>) =
                     negated.iter().map(|&part| !part).partition(|&part| mentions(self, part));
                 let inside = self.or(inside);
-                outside.push(deep(|| self.push_inwards(level, set, inside)));
+                outside.push(with_stack(|| self.push_inwards(level, set, inside)));
                 self.or(outside)
             }
             _ => {

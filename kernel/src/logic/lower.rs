@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use alnico_ir::{
     ArithmeticOp, BinaryOp, CommandError, FieldId, FieldValue, FunctionId, Id, IntMode, Model, Quantifier, Relation,
-    Semantics, SigId, Sizes, Span, TemporalBinaryOp, TemporalOp, Term, TermId, UnaryOp, VarId,
+    Semantics, SigId, Sizes, Span, TemporalBinaryOp, TemporalOp, Term, TermId, UnaryOp, VarId, with_stack,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::value::{Expression, Partial, Truth, Value};
 use super::{Level, Levels, Logic, Node, Ref};
-use crate::{Control, Failure, Limit, deep, limits};
+use crate::{Control, Failure, Limit, limits};
 
 pub(super) type Lowered<T> = Result<T, Failure>;
 
@@ -173,7 +173,7 @@ impl<'a> Lowering<'a> {
             self.logic.span = span;
         }
         let level = self.level_above(occurrence.free_values.iter().flat_map(|value| value.nodes()));
-        let value = deep(|| self.lower(term, level))?;
+        let value = with_stack(|| self.lower(term, level))?;
         self.logic.span = outer_span;
         self.known.insert(occurrence, value);
         Ok(value)
@@ -202,7 +202,7 @@ impl<'a> Lowering<'a> {
         let node = &self.model.terms[term];
         let mut free = Vec::new();
         for child in node.children() {
-            free.extend_from_slice(&deep(|| self.free_vars(child)));
+            free.extend_from_slice(&with_stack(|| self.free_vars(child)));
         }
         match node {
             Term::Var(var) => free.push(*var),

@@ -2,14 +2,14 @@
 
 use alnico_ir::{
     Arena, BinaryOp, Command, CommandKind, Decl, FieldId, Model, Multiplicity, Quantifier, Relation, Semantics, SigId,
-    Sizes, Term, TermId, Time, VarId,
+    Sizes, Term, TermId, Time, VarId, with_stack,
 };
 use rustc_hash::FxHashSet;
 
 use super::declarations::Shape;
 use super::lower::{Lowered, Lowering};
 use super::{FieldShape, Logic, Node, Ref, SkolemId};
-use crate::{Control, deep};
+use crate::Control;
 
 pub struct Constraints {
     pub logic: Logic,
@@ -117,7 +117,7 @@ impl Roots<'_> {
         if self.binding_depth == 0 && !self.seen.insert((term, wanted)) {
             return Ok(());
         }
-        deep(|| match (&lowering.model.terms[term], wanted) {
+        with_stack(|| match (&lowering.model.terms[term], wanted) {
             (Term::Not(operand), _) => self.split(lowering, *operand, !wanted),
             (Term::And(parts), true) | (Term::Or(parts), false) => {
                 parts.iter().try_for_each(|&part| self.split(lowering, part, wanted))
@@ -199,7 +199,7 @@ impl Roots<'_> {
 
     fn find_orders(&mut self, lowering: &mut Lowering, term: TermId) -> Lowered<()> {
         match &lowering.model.terms[term] {
-            Term::And(parts) => parts.iter().try_for_each(|&part| deep(|| self.find_orders(lowering, part)))?,
+            Term::And(parts) => parts.iter().try_for_each(|&part| with_stack(|| self.find_orders(lowering, part)))?,
             Term::TotalOrder { set, first, next } => {
                 let [set, first, next] =
                     [lowering.set(*set)?.node, lowering.set(*first)?.node, lowering.set(*next)?.node];

@@ -4,6 +4,8 @@
 //! if `x'` matters. The invariants of the next state are ignored, so the result may take in a state that has no such
 //! step. That can cost PDR a false alarm but never a false proof.
 
+use alnico_ir::with_stack;
+
 use super::certificate::Cube;
 use super::safety::Safety;
 use crate::circuit::{Circuit, Gate, Lit, Time};
@@ -156,7 +158,7 @@ impl Lifter {
     fn value(&mut self, step: &Unrolling, lit: Lit) -> bool {
         let (circuit, gate) = (&step.system.circuit, lit.unsigned());
         if self.values[gate.gate()].0 != self.round {
-            let mut value = |operand| crate::deep(|| self.value(step, operand));
+            let mut value = |operand| with_stack(|| self.value(step, operand));
             let value = match (circuit.gate(gate), circuit.operands(gate)) {
                 (Gate::Next, &[latch]) => step.value(latch, 1),
                 (Gate::And, operands) => operands.iter().all(|&operand| value(operand)),

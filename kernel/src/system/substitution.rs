@@ -1,7 +1,8 @@
 //! Replacing some gates of a circuit, and rebuilding only what reads them.
 
+use alnico_ir::with_stack;
+
 use crate::circuit::{Circuit, Lit, Lits};
-use crate::deep;
 
 pub struct Substitution {
     images: Vec<Option<Lit>>,
@@ -18,7 +19,7 @@ impl Substitution {
     pub fn apply(&mut self, circuit: &mut Circuit, lit: Lit) -> Lit {
         let image = self.images[lit.gate()].unwrap_or_else(|| {
             let operands = Lits::from_slice(circuit.operands(lit));
-            let images: Lits = deep(|| operands.iter().map(|&operand| self.apply(circuit, operand)).collect());
+            let images: Lits = with_stack(|| operands.iter().map(|&operand| self.apply(circuit, operand)).collect());
             if images == operands { lit.unsigned() } else { circuit.rebuild(circuit.gate(lit), &images) }
         });
         self.images[lit.gate()] = Some(image);

@@ -3,11 +3,11 @@
 //! Each temporal formula, in the sign it is needed in, becomes an *obligation*: a literal that implies it. Giving
 //! every obligation the truth value of its formula meets all the constraints, so no trace is lost.
 
+use alnico_ir::with_stack;
 use rustc_hash::FxHashMap;
 
 use super::{Constraints, Milestone};
 use crate::circuit::{Circuit, Gate, Lit, Lits, Time};
-use crate::deep;
 
 pub struct Tableau<'a> {
     circuit: &'a mut Circuit,
@@ -52,7 +52,10 @@ impl<'a> Tableau<'a> {
         } else if let Some(invariant) = self.under_eventually(!formula) {
             self.require_always(guard, !invariant);
         } else if self.circuit.gate(formula) == Gate::And && !formula.is_negated() {
-            self.circuit.conjuncts(formula).into_iter().for_each(|conjunct| deep(|| self.require(guard, conjunct)));
+            self.circuit
+                .conjuncts(formula)
+                .into_iter()
+                .for_each(|conjunct| with_stack(|| self.require(guard, conjunct)));
         } else if self.circuit.gate(formula) == Gate::And && self.circuit.time(formula) == Time::Temporal {
             self.require_one_of(guard, self.circuit.conjuncts(!formula).into_iter().map(|part| !part).collect());
         } else {
@@ -66,11 +69,11 @@ impl<'a> Tableau<'a> {
             disjuncts.into_iter().partition(|&part| self.circuit.is_frozen(part));
         let guard = self.circuit.all(frozen.into_iter().map(|part| !part).chain([guard]));
         if let [only] = changing[..] {
-            return deep(|| self.require(guard, only));
+            return with_stack(|| self.require(guard, only));
         }
         let choices: Vec<_> = changing.iter().map(|_| self.circuit.input(false)).collect();
         self.constraints.frozen.push(self.circuit.any(choices.iter().copied().chain([!guard])));
-        choices.into_iter().zip(changing).for_each(|(choice, part)| deep(|| self.require(choice, part)));
+        choices.into_iter().zip(changing).for_each(|(choice, part)| with_stack(|| self.require(choice, part)));
     }
 
     fn require_eventually(&mut self, guard: Lit, goal: Lit) {
@@ -100,7 +103,7 @@ impl<'a> Tableau<'a> {
                 continue;
             }
             if let Some(invariant) = self.under_eventually(!conjunct) {
-                deep(|| self.require_always(guard, !invariant));
+                with_stack(|| self.require_always(guard, !invariant));
             } else if let Some(goal) =
                 self.as_eventuality(conjunct).filter(|&goal| self.under_eventually(!goal).is_none())
             {
@@ -148,7 +151,7 @@ impl<'a> Tableau<'a> {
         }
         let mut goals = Lits::new();
         for part in parts {
-            let goal = deep(|| self.as_eventuality(part.negated_if(is_disjunction)))?;
+            let goal = with_stack(|| self.as_eventuality(part.negated_if(is_disjunction)))?;
             // `eventually always` is cheaper left alone.
             if self.under_eventually(!goal).is_some() {
                 return None;
@@ -193,7 +196,7 @@ impl<'a> Tableau<'a> {
         if let Some(&known) = self.obligations.get(&formula) {
             return known;
         }
-        let obligation = deep(|| self.new_obligation(formula));
+        let obligation = with_stack(|| self.new_obligation(formula));
         self.obligations.insert(formula, obligation);
         obligation
     }

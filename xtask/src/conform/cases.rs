@@ -65,7 +65,9 @@ pub fn collect(options: &Options) -> Result<Vec<Case>> {
             cases.extend(row.cases(folder, options));
         }
     }
-    if !options.unbounded {
+    if options.ported {
+        cases = cases.into_iter().filter_map(for_port).collect();
+    } else if !options.unbounded {
         cases.extend(paths.iter().filter(|path| !listed.contains(*path)).filter_map(|path| load_case(path)));
     }
     let matches = |path: &PathBuf| options.filter.iter().any(|text| path.to_string_lossy().contains(text));
@@ -143,6 +145,13 @@ impl Row {
             None => Some(1..=number(words[at - 1])?),
         }
     }
+}
+
+/// A port keeps the verdict, but not the notes of its notation.
+fn for_port(mut case: Case) -> Option<Case> {
+    let Expectation::Answer(expected) = &mut case.expectation else { return None };
+    (expected.note, case.question.flags) = (None, vec!["--no-notes".into()]);
+    matches!(case.question.files[0].extension()?.to_str()?, "dals" | "dsh").then_some(case)
 }
 
 fn note_code(remark: &str) -> Option<(&'static str, bool)> {

@@ -40,6 +40,9 @@ pub struct Options {
     /// Solve with `--unbounded`: an instance must remain, and a new one must lie outside the bound.
     #[arg(long)]
     unbounded: bool,
+    /// Port each DynAlloy and Dash+ command to Electrum, and solve that instead.
+    #[arg(long, conflicts_with = "unbounded")]
+    ported: bool,
     /// Skip the rows that the reference could not answer, and tolerate time-outs.
     #[arg(long)]
     ci: bool,
@@ -72,6 +75,7 @@ pub fn run(options: &Options) -> Result<bool> {
 fn check(case: &Case, alnico: &Alnico, options: &Options) -> Result<Finding> {
     let run = match case.expectation {
         Expectation::Loads | Expectation::LoadsOrIsRefused => alnico.load(&case.question)?,
+        _ if options.ported => alnico.solve_ported(&case.question)?,
         _ => alnico.solve(&case.question)?,
     };
     let (finding, detail) = judge::judge(case, &run, options.ci || options.unbounded);

@@ -152,15 +152,13 @@ impl Printer<'_> {
         let multiplicity = Some(keyword(sig.multiplicity)).filter(|_| sig.multiplicity != Multiplicity::Set);
         let words = [sig.is_var.then_some("var"), sig.is_abstract.then_some("abstract"), multiplicity, Some("sig ")];
         let parents = match &sig.kind {
-            SigKind::Extends(parent) => format!(" extends {}", self.sig(*parent)),
+            SigKind::Extends(parent) => text(format!(" extends {}", self.sig(*parent))),
             SigKind::Subset { parents, is_equal } => {
-                format!(
-                    " {} {}",
-                    if *is_equal { "=" } else { "in" },
-                    parents.iter().map(|it| self.sig(*it)).join(" + ")
-                )
+                let names = parents.iter().map(|parent| text(self.sig(*parent)));
+                let union = Doc::intersperse(names, Doc::softline().append("+ ")).nest(2 * INDENT);
+                text(if *is_equal { " = " } else { " in " }).append(union)
             }
-            SigKind::TopLevel | SigKind::Builtin => String::new(),
+            SigKind::TopLevel | SigKind::Builtin => Doc::nil(),
         };
         let model = self.model;
         let groups = fields.chunk_by(|a, b| model.fields[*b].disjoint_from.contains(a));
@@ -179,7 +177,8 @@ impl Printer<'_> {
         self.inside = None;
         text(words.into_iter().flatten().join(" "))
             .append(list("", names, ""))
-            .append(parents + " ")
+            .append(parents)
+            .append(" ")
             .append(body)
             .append(fact)
     }

@@ -4,40 +4,19 @@ use alnico_ir::{
     ArithmeticOp, BinaryOp, Bound, CompareOp, Decl, FieldId, Multiplicity, Relation, SigId, SigKind, Term, TermId,
     UnaryOp, VarId, with_stack,
 };
+use alnico_syntax::grammar::Level;
 
 use super::words::{binary_temporal_word, comparison, keyword, quantifier_word, temporal_word};
 use super::{Doc, INDENT, MAX_PRINTED_TERMS, Printer, braces, list, text};
 
-/// Loosest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
-    Binder,
-    Or,
-    Iff,
-    Implies,
-    And,
-    Until,
-    Not,
-    Compare,
-    Shift,
-    Union,
-    Count,
-    Override,
-    Intersection,
-    Arrow,
-    Domain,
-    Range,
-    Apply,
-    Join,
-    Closure,
-    Atom,
-}
+/// A binder reaches as far to the right as it can.
+const BINDER: Level = Level::Then;
 
 type Leveled = (Level, Doc);
 
 impl Printer<'_> {
     pub fn term(&mut self, term: TermId) -> Doc {
-        self.at(Level::Binder, term)
+        self.at(BINDER, term)
     }
 
     /// The term in braces, with a line for each conjunct.
@@ -185,7 +164,7 @@ impl Printer<'_> {
                 let value = self.at(Level::Or, *value);
                 self.scoped(|this| {
                     let head = text(format!("let {} = ", this.declare(*var))).append(value);
-                    (Level::Binder, head.append(" |").append(indented(this.body(Level::Binder, *body))).group())
+                    (BINDER, head.append(" |").append(indented(this.body(BINDER, *body))).group())
                 })
             }
             Term::Temporal(op, operand) => self.prefix(temporal_word(*op), *operand),
@@ -283,9 +262,9 @@ impl Printer<'_> {
     fn binder(&mut self, word: &str, decls: &[Decl], body: TermId) -> Leveled {
         self.scoped(|this| {
             let head = text(format!("{word} ")).append(list("", this.decls(decls), ""));
-            let printed = this.body(Level::Binder, body);
+            let printed = this.body(BINDER, body);
             (
-                Level::Binder,
+                BINDER,
                 head.append(if this.is_block(body) {
                     text(" ").append(printed)
                 } else {
@@ -310,8 +289,9 @@ impl Printer<'_> {
         let Some(first) = operands.next() else {
             return (Level::Compare, text(if level == Level::And { "no none" } else { "some none" }));
         };
-        let gap = if level <= Level::And { Doc::line() } else { Doc::softline() };
-        let rest = Doc::concat(operands.map(|operand| gap.clone().append(format!("{symbol} ")).append(operand)));
+        // Connectives go one to a line; the operands of an expression fill their lines, each whole if it fits.
+        let place = |operand| Doc::line().append(format!("{symbol} ")).append(operand);
+        let rest = Doc::concat(operands.map(place).map(|part| if level <= Level::And { part } else { part.group() }));
         (level, first.append(rest.nest(if level <= Level::And { 0 } else { INDENT })).group())
     }
 
@@ -366,9 +346,9 @@ fn tighter(level: Level) -> Level {
     use Level::*;
     match level {
         // Mixed connectives are easier to read with parentheses, and `not` is lower than it looks.
-        Binder | Or | Iff | Implies | And | Until => Not,
+        Then | Or | Iff | Implies | And | Until => Not,
         Not | Compare => Union,
-        Shift | Union | Count => Override,
+        Shift | Union | Multiply | Count => Override,
         Override => Intersection,
         Intersection => Arrow,
         Arrow => Domain,

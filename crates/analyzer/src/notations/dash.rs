@@ -50,6 +50,15 @@ pub(super) fn load(
     Some(Box::new(Dash(commands)))
 }
 
+impl Dash {
+    /// For a model without commands. Its facts are about infinite runs in a port, so it can ask for no shorter one.
+    fn any_infinite_run(&self) -> Option<DashCommand> {
+        let mut system = System::clone(self.0[0].whole.as_ref()?);
+        let command = Command { scopes: self.0[0].command.scopes.clone(), ..system.checked.default_command() };
+        Some(DashCommand { system: Arc::new(system), command, whole: None })
+    }
+}
+
 impl Frontend for Dash {
     fn headings(&self) -> Vec<Heading> {
         self.0.iter().enumerate().map(|(index, lowered)| Heading::of(index, &lowered.command)).collect()
@@ -71,12 +80,15 @@ impl Frontend for Dash {
     }
 
     fn parts(&self, indices: &[usize]) -> Ported<Vec<Part>> {
-        if let Some(mut whole) = self.0[0].whole.as_deref().cloned() {
-            let command = whole.checked.default_command();
-            return alnico_dash::parts(&[(0, &whole, &command)]);
+        if let Some(DashCommand { system, command, .. }) = self.any_infinite_run() {
+            return alnico_dash::parts(&[(0, &system, &command)]);
         }
         let stated = |&index: &usize| (index, &*self.0[index].system, &self.0[index].command);
         alnico_dash::parts(&indices.iter().map(stated).collect::<Vec<_>>())
+    }
+
+    fn ported_default(&self) -> Option<Arc<dyn Lowered>> {
+        Some(Arc::new(self.any_infinite_run()?))
     }
 
     fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {

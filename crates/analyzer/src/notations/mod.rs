@@ -73,6 +73,11 @@ pub(crate) trait Frontend: Send + Sync {
     /// The models that these of its commands are about, for a port.
     fn parts(&self, indices: &[usize]) -> Ported<Vec<Part>>;
 
+    /// If the model has no commands, and a port cannot ask what stands in for them: the question that it asks.
+    fn ported_default(&self) -> Option<Arc<dyn Lowered>> {
+        None
+    }
+
     fn resize(&mut self, resize: Resize);
 
     /// With `unbounded`, a bound on the length of runs must not be built into the result.

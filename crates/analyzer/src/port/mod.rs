@@ -15,7 +15,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 pub use self::verify::{Comparison, Replay};
-use crate::{Heading, Idiom, LoadOptions, Notation, Spec, with_large_stack};
+use crate::{Heading, Idiom, LoadOptions, Notation, Options, Spec, with_large_stack};
 
 /// What to port a model to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +55,15 @@ impl Target {
             Target::Notation(notation) => notation,
             Target::Alloy(_) => Notation::Electrum,
         }
+    }
+
+    /// Fails if the options ignore the bounds, and a port from this notation would keep them all the same.
+    pub fn admit(self, from: Notation, options: &Options) -> Result<(), Diagnostic> {
+        if options.unbounded && (from == Notation::DynAlloy || matches!(self, Target::Alloy(_))) {
+            let message = "a port from DynAlloy or to plain Alloy has its bounds built in, so it cannot be unbounded";
+            return Err(Diagnostic::error(Span::default(), message));
+        }
+        Ok(())
     }
 
     /// For the port's file.

@@ -4,7 +4,7 @@ use alnico_kernel::{Control, Move, Options};
 
 use super::Port;
 use super::pairs::Pairing;
-use crate::{Answer, Fault, Finding, Instance, Settings, Spec, Verdict, with_large_stack};
+use crate::{Answer, Fault, Finding, Instance, Problem, Settings, Solver, Spec, Verdict, with_large_stack};
 
 /// How a command and its port came out.
 pub struct Comparison {
@@ -63,7 +63,12 @@ impl Port {
 
 fn solve(spec: &Spec, index: usize, options: &Options, control: &Control) -> (Answer, Option<Instance>) {
     let (mut answer, started) = (Answer::pending(spec.commands()[index].clone()), std::time::Instant::now());
-    let found = spec.solver(index, options).and_then(|mut solver| {
+    let problem = match spec.frontend.ported_default() {
+        Some(lowered) => Problem::new(answer.heading.clone(), lowered, options),
+        None => spec.problem(index, options),
+    };
+    let found = problem.and_then(|problem| {
+        let mut solver = Solver::new(problem, options.clone());
         let finding = solver.find(Move::Next, control)?;
         answer.record(&finding, &solver);
         Ok(if let Finding::Instance(instance) = finding { Some(instance) } else { None })

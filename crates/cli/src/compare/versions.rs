@@ -58,6 +58,7 @@ pub fn at_size(case: &Case, arguments: &Compare, size: Resize, omissions: &mut V
     let idioms = iproduct!(&versions, IDIOMS).filter(|(from, _)| arguments.idioms && from.label == versions[0].label);
     let idioms =
         idioms.map(|(from, (idiom, name))| (from, Target::Alloy(idiom), format!("{} → {name} idiom", from.label)));
+    let options = arguments.solving.settings().options;
     let ports = notations.chain(idioms).filter_map(|(from, target, label)| {
         let mut omit = |why: &Diagnostic| {
             let (reason, is_error) = (why.summary(from.spec.sources()), why.message.starts_with("internal error"));
@@ -66,6 +67,7 @@ pub fn at_size(case: &Case, arguments: &Compare, size: Resize, omissions: &mut V
                 omissions.push(omission);
             }
         };
+        target.admit(from.spec.notation(), &options).map_err(|why| omit(&why)).ok()?;
         let port = from.spec.port(target).map_err(|reasons| reasons.iter().for_each(&mut omit)).ok()?;
         let is_wanted = |index| from.properties.iter().any(|&(_, wanted)| wanted == index);
         port.refused.iter().filter(|(heading, _)| is_wanted(heading.index)).for_each(|(_, why)| omit(why));

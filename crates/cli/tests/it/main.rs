@@ -9,6 +9,7 @@ mod folders;
 mod formats;
 mod neovim;
 mod pictures;
+mod port;
 mod scaling_out;
 mod server;
 mod tutorial;

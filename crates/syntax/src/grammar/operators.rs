@@ -15,9 +15,9 @@ pub const MAX_NESTING: u32 = 1000;
 /// How tall an expression's tree may be. A chain such as `a + b + c` adds one for each operator; `and` and `or` do not.
 pub const MAX_HEIGHT: u32 = 5000;
 
-/// Loosest first.
+/// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
+pub enum Level {
     Then,
     Or,
     Iff,
@@ -38,6 +38,8 @@ enum Level {
     Apply,
     Join,
     Closure,
+    /// No operator at all.
+    Atom,
 }
 
 /// What may follow an operand.

@@ -156,15 +156,15 @@ impl Exporter<'_> {
             is_stored(&self.model, flat, automaton, id).then(|| self.variable(name, slot, written.contains(&id)))
         };
         let stored = flat.slots.iter().map(store).collect();
-        self.location(0);
-        let places = self.model.ancestors(self.locations[0]).last().expect("it has a parent");
-        let counter = self.control("pc".into(), places);
         if !flat.loops.is_empty() && self.counts.is_none() {
             let sig = self.model.add_sig("Count", SigKind::TopLevel, Multiplicity::Set);
             self.model.sigs[sig].name.comment =
                 Some("The iterations that a loop has made. Its scope is one more than `lurs`.".into());
             self.counts = Some((sig, self.model.add_order(sig, "counts")));
         }
+        self.location(0);
+        let places = self.model.ancestors(self.locations[0]).last().expect("it has a parent");
+        let counter = self.control("pc".into(), places);
         let loops = flat.loops.ids().cartesian_product(self.counts.map(|(sig, _)| sig));
         let iterations = loops.map(|(id, sig)| self.control(format!("loop{}", id.0 + 1), sig)).collect();
         State { stored, counter, iterations }

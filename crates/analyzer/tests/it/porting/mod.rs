@@ -205,6 +205,13 @@ fn one_port_has_the_commands_of_all_methods() {
 }
 
 #[test]
+fn a_statechart_without_commands_is_compared_on_infinite_runs() {
+    // Only one of its initial snapshots leads anywhere.
+    let text = "one sig A {} state S { x: lone A trans go { do { some x and x' = x } } }";
+    agrees("m.dsh", text, &[ELECTRUM, DYNALLOY, IDIOMS[0]]);
+}
+
+#[test]
 fn a_declaration_over_both_kinds_of_snapshot_is_refused() {
     let spec = load_as("m.dsh", &format!("{SWITCH} sig Marked in DshSnapshot {{}} run {{}} run {{ some ks_s0 }}"));
     let Err(errors) = spec.port(ELECTRUM) else { panic!("it was ported") };
@@ -235,13 +242,12 @@ fn a_program_takes_one_step_for_each_action() {
         open util/ordering[Count] as counts
 
         sig Lamp {}
-        abstract sig Location {}
-        one sig Done extends Location {}
 
         // The iterations that a loop has made. Its scope is one more than `lurs`.
         sig Count {}
 
-        one sig L1 extends Location {}
+        abstract sig Location {}
+        one sig Done, L1 extends Location {}
         var sig lit in Lamp {}
         var one sig pc in Location {}
         var one sig loop1 in Count {}
