@@ -11,10 +11,19 @@ const MAX_UNFOLDINGS: u32 = 500;
 
 pub const LIVENESS: &str = "DynAlloy speaks of finite runs, so it cannot say liveness, fairness or the past";
 
-/// A condition that holds in some state, and not before that of its parent.
+/// A condition that holds in some state, from its start on.
 pub struct Milestone {
     pub condition: TermId,
+    pub start: Start,
+}
+
+/// The first state in which something may happen.
+#[derive(Clone, Copy, Default)]
+pub struct Start {
+    /// That of this milestone, or else the first of all.
     pub parent: Option<usize>,
+    /// Whether it is the state after that one.
+    pub is_later: bool,
 }
 
 pub struct Goals<'m> {
@@ -37,13 +46,13 @@ impl<'m> Goals<'m> {
     }
 
     /// What `term` having the value `sign` asks of the present. What it asks of the future becomes milestones.
-    pub fn demand(&mut self, term: TermId, sign: bool, parent: Option<usize>) -> Ported<TermId> {
+    pub fn demand(&mut self, term: TermId, sign: bool, start: Start) -> Ported<TermId> {
         if !self.is_temporal(term) {
             return Ok(if sign { term } else { self.model.negation(term) });
         }
         let anything = self.model.conjoin(Vec::new());
         if let Some(condition) = self.as_eventually(term, sign) {
-            self.milestones.push(Milestone { condition, parent });
+            self.milestones.push(Milestone { condition, start });
             return Ok(anything);
         }
         let parts = match (self.model.terms[term].clone(), sign) {
@@ -53,9 +62,23 @@ impl<'m> Goals<'m> {
             (Term::Temporal(TemporalOp::Eventually, operand), true)
             | (Term::Temporal(TemporalOp::Always, operand), false) => {
                 let own = self.milestones.len();
-                self.milestones.push(Milestone { condition: anything, parent });
-                self.milestones[own].condition = self.demand(operand, sign, Some(own))?;
+                self.milestones.push(Milestone { condition: anything, start });
+                self.milestones[own].condition =
+                    self.demand(operand, sign, Start { parent: Some(own), is_later: false })?;
                 return Ok(anything);
+            }
+            (Term::Temporal(TemporalOp::After, operand), _) if !start.is_later => {
+                let parent = start.parent.or_else(|| {
+                    self.milestones.push(Milestone { condition: anything, start });
+                    Some(self.milestones.len() - 1)
+                });
+                let then = self.demand(operand, sign, Start { parent, is_later: true })?;
+                let asks_nothing = self.model.terms[then] == Term::Bool(true);
+                return Ok(if asks_nothing {
+                    then
+                } else {
+                    self.model.generate(Term::Temporal(TemporalOp::After, then))
+                });
             }
             (Term::Quantified(quantifier, decls, body), _) if is_existential(quantifier, sign) => {
                 let (values, fits) = self.freeze(&decls);
@@ -64,7 +87,7 @@ impl<'m> Goals<'m> {
             (Term::Call(..) | Term::Let(..), _) if self.may_unfold() => vec![(self.model.unfold(term), sign)],
             _ => return Err(CommandError { message: LIVENESS.into(), span: self.place(term) }),
         };
-        let parts = parts.into_iter().map(|(part, sign)| self.demand(part, sign, parent)).collect::<Ported<_>>()?;
+        let parts = parts.into_iter().map(|(part, sign)| self.demand(part, sign, start)).collect::<Ported<_>>()?;
         Ok(self.model.conjoin(parts))
     }
 

@@ -11,7 +11,7 @@ use alnico_ir::{
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::goals::{Goals, LIVENESS, Milestone};
+use super::goals::{Goals, LIVENESS, Milestone, Start};
 
 #[derive(Default)]
 pub struct Plans {
@@ -201,7 +201,7 @@ impl Planner<'_> {
         for other in behaviour.others {
             match goals.invariant(other) {
                 Some(invariant) => behaviour.invariants.push(invariant),
-                None => initial.push(goals.demand(other, true, None)?),
+                None => initial.push(goals.demand(other, true, Start::default())?),
             }
         }
         let milestones = goals.milestones;
@@ -265,8 +265,10 @@ impl Planner<'_> {
             *self.yes.get_or_insert_with(|| self.rules.pass.model.add_sig("Yes", SigKind::TopLevel, Multiplicity::One));
         let (ty, yes) = (self.model().type_of(Relation::Sig(yes)), self.model().generate(Term::Sig(yes)));
         let (mut notes, mut is_set) = (Vec::new(), Vec::new());
-        let looped = Milestone { condition: is_head, parent: None };
-        for (at, Milestone { condition, parent }) in [&looped].into_iter().chain(milestones).enumerate() {
+        let looped = Milestone { condition: is_head, start: Start::default() };
+        for (at, Milestone { condition, start: Start { parent, is_later } }) in
+            [&looped].into_iter().chain(milestones).enumerate()
+        {
             let (name, model) =
                 (if at == 0 { "looped".into() } else { format!("seen{at}") }, &mut *self.rules.pass.model);
             let declare = |name: &String| {
@@ -282,13 +284,19 @@ impl Planner<'_> {
             // What happens in the loop happens again after everything else.
             let is_in_turn = parent.map(|parent| model.disjoin(vec![is_set[parent + 1], is_set[0]]));
             let condition = model.conjoin(is_in_turn.into_iter().chain([*condition]).collect());
-            notes.push(Statement::If(condition, Box::new(Statement::Assign(flag, yes))));
+            // To wait a state, it looks at its parent's flag before that may be set.
+            let of_parent = parent.and_then(|parent| notes.iter().position(|(of, _)| *of == parent + 1));
+            let place = of_parent.map(|place| place + usize::from(!is_later));
+            notes.insert(
+                place.unwrap_or(notes.len()),
+                (at, Statement::If(condition, Box::new(Statement::Assign(flag, yes)))),
+            );
             start.push(model.generate(Term::Test(Quantifier::No, value)));
             is_set.push(model.generate(Term::Test(Quantifier::Some, value)));
         }
-        notes.extend(step);
+        let round = notes.into_iter().map(|(_, note)| note).chain(step).collect();
         let is_closed = self.model().conjoin(vec![is_set[0], is_head]);
-        (vec![Statement::Repeat(notes), Statement::Assume(is_closed)], self.model().conjoin(is_set.split_off(1)))
+        (vec![Statement::Repeat(round), Statement::Assume(is_closed)], self.model().conjoin(is_set.split_off(1)))
     }
 
     /// Another variable with the same bound.

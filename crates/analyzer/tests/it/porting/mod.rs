@@ -154,8 +154,20 @@ fn goals_may_nest_and_look_ahead() {
         check { always all a: S | always S in a } for 1 but 4 steps
         check { always S'' = S } for 2 but 3 steps expect 1
         check { always S'' = S } for 1 but 3 steps
+        run { eventually (some S and after eventually some S) } for 1 but 2 steps
+        run { after eventually no S and after eventually (some S and after eventually no S) } for 2 but 3 steps
         check { always lone S and always no S } for 1 but 2 steps expect 1";
     agrees("m.als", text, &[[DYNALLOY, DASH].as_slice(), &IDIOMS].concat());
+}
+
+#[test]
+fn a_later_goal_is_not_met_in_the_same_state() {
+    let text = "var lone sig S {}
+        fact { some S and always no S' }
+        run { after eventually some S } for 1 but 3 steps expect 0
+        run { eventually (some S and after eventually some S) } for 1 but 3 steps expect 0
+        run { eventually (some S and after eventually no S) } for 1 but 2 steps expect 1";
+    agrees("m.als", text, &[DYNALLOY]);
 }
 
 #[test]
