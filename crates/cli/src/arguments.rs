@@ -1,7 +1,7 @@
 //! The verbs and their options.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use alnico_analyzer::ir::{IntMode, Semantics};
@@ -243,12 +243,13 @@ impl Solving {
         let ints = if self.ints == Ints::Wrap && !self.nooverflow { IntMode::Wrap } else { IntMode::Exact };
         // Alloy writes -1 for no recursion.
         let unrolls = self.unrolls.and_then(|depth| u32::try_from(depth).ok());
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        // Finding out reads several files, which is a noticeable part of a quick run.
+        static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
         let options = Options {
             semantics: Semantics { ints, unrolls },
             symmetry: self.symmetry,
             unbounded: self.unbounded,
-            jobs: self.jobs.map_or_else(cores, usize::from),
+            jobs: self.jobs.map_or_else(|| *CORES, usize::from),
             solver: self.solver_command.clone().map(|solver| Arc::new(solver) as _),
             ..Options::default()
         };

@@ -26,14 +26,15 @@ pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed
     document.house_variables("Given", |variable| !variable.is_var);
     let chart = statechart(&mut document)?;
     document.give_time_to_static_commands();
-    let Document { mut model, mut commands, has_ample_steps } = document;
     let mut is_bounded = false;
-    for command in commands.iter_mut().flatten() {
+    document.port_commands(|_, mut command| {
         if let Time::Lasso(steps) = &mut command.time {
             (steps.min, steps.max) = (1, steps.max.map(|max| max.saturating_add(1)));
             is_bounded |= steps.max.is_some();
         }
-    }
+        command.within_limits()
+    });
+    let Document { mut model, commands, has_ample_steps } = document;
     if is_bounded && !has_ample_steps {
         remember_previous_values(&mut model);
     }

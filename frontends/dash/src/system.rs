@@ -125,10 +125,10 @@ impl System {
         let (chart, mut model) = (Arc::clone(&self.chart), std::mem::take(&mut self.checked.model));
         let blocks = behaviour.constraints.iter().filter(|block| matches!(block.when, When::OnEntry | When::OnExit));
         let in_blocks = blocks.flat_map(|block| block.formula.mentions.keys().copied()).collect_vec();
+        let own = chart.all(Kind::has_value).filter(|id| !chart[*id].kind.is_env()).collect_vec();
         let changes = |written: Vec<NodeId>| {
-            let is_kept = |id: &NodeId| !chart[*id].kind.is_env() && !written.contains(id);
-            let kept =
-                chart.all(Kind::has_value).filter(is_kept).map(|id| self.parts[&chart[id].generated]).collect_vec();
+            let kept = own.iter().filter(|id| !written.contains(id));
+            let kept: FxHashSet<_> = kept.map(|id| self.parts[&chart[*id].generated]).collect();
             self.parts
                 .values()
                 .filter(|field| !kept.contains(field))

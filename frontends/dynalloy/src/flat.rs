@@ -112,6 +112,11 @@ impl Flat {
     pub fn reads<'f>(&'f self, model: &'f Model, term: TermId) -> impl Iterator<Item = (SlotId, bool)> {
         crate::terms::variables(model, term).filter_map(|var| self.by_variable.get(&var).copied())
     }
+
+    /// The same for a step, without its label.
+    pub fn step_reads<'f>(&'f self, model: &'f Model, step: &'f Step) -> impl Iterator<Item = (SlotId, bool)> {
+        step.defined.iter().map(|(_, term)| *term).chain([step.guard]).flat_map(|term| self.reads(model, term))
+    }
 }
 
 impl Step {

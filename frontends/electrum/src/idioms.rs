@@ -98,7 +98,8 @@ fn with_state_atoms(document: &mut Document, variables: &[FieldId]) -> Ported<[S
     let fields = columns.collect();
 
     let (mut facts, assertions) = (std::mem::take(&mut model.facts), std::mem::take(&mut model.assertions));
-    let (mut pass, first) = (Retimer::new(model, StateAtoms { sig, fields, lasso }), StateInstant::at(order.first));
+    let (mut pass, first) =
+        (Retimer::new(model, StateAtoms { sig, fields, lasso }).for_printing(), StateInstant::at(order.first));
     facts.iter_mut().try_for_each(|fact| pass.term(fact.body, first).map(|body| fact.body = body))?;
     pass.model.facts = facts;
     for assertion in assertions {
@@ -152,7 +153,7 @@ fn with_copies(document: &mut Document, variables: &[FieldId], are_global: bool)
     let values = (0..=longest).map(|state| variables.iter().map(|id| value(*id, state)).collect_vec()).collect_vec();
 
     let facts = timed_facts(model);
-    let mut pass = Retimer::new(model, PassedValues::default());
+    let mut pass = Retimer::new(model, PassedValues::default()).for_printing();
     let mut lassos = rustc_hash::FxHashMap::default();
     for slot in &mut document.commands {
         *slot = slot.clone().and_then(|command| {

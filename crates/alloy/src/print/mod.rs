@@ -7,8 +7,8 @@ mod paragraphs;
 mod terms;
 mod words;
 
-use alnico_ir::port::{Ported, Printed};
-use alnico_ir::{CommandError, Field, FunctionId, Model, Relation, SigId, Span, TermId, VarId};
+use alnico_ir::port::{MAX_PRINTED_TERMS, Ported, Printed, too_long};
+use alnico_ir::{Field, FunctionId, Model, Relation, SigId, Span, TermId, VarId};
 use itertools::Itertools;
 use pretty::RcDoc;
 use rustc_hash::FxHashSet;
@@ -17,9 +17,6 @@ use self::names::Names;
 pub use self::names::{Namespace, is_standard};
 
 pub type Doc = RcDoc<'static>;
-
-/// How many terms a printed model may have, counting each time that one is written.
-pub const MAX_PRINTED_TERMS: usize = 2_000_000;
 
 const WIDTH: usize = 100;
 const INDENT: isize = 2;
@@ -70,8 +67,7 @@ impl<'m> Printer<'m> {
     /// The text of some paragraphs, with a blank line after each that has several lines.
     pub fn finish(self, paragraphs: Vec<Doc>, commands: Vec<Ported<()>>) -> Ported<Printed> {
         if self.written > MAX_PRINTED_TERMS {
-            let message = format!("the port would have more than the limit of {MAX_PRINTED_TERMS} terms");
-            return Err(CommandError { message, span: Span::default() });
+            return Err(too_long(Span::default()));
         }
         let texts =
             paragraphs.iter().map(|paragraph| paragraph.pretty(WIDTH).to_string()).filter(|text| !text.is_empty());
@@ -98,19 +94,17 @@ impl<'m> Printer<'m> {
 /// Those that are called, and the user's others as far as the notation can have them.
 fn needed_functions(model: &mut Model, style: Style, mut roots: Vec<TermId>) -> Vec<FunctionId> {
     let mut footprints = alnico_ir::retime::Footprints::default();
-    let mut needed = FxHashSet::default();
+    let (mut needed, mut places) = (FxHashSet::default(), FxHashSet::default());
     for id in model.functions.ids() {
         let name = &model.functions[id].name;
         let is_users = !name.span.is_generated() && name.module == alnico_ir::ModuleId::ROOT && !name.is_private;
-        let is_first = || {
-            model.functions.iter().find(|(_, other)| other.name.span == name.span).is_some_and(|(first, _)| first == id)
-        };
-        if is_users && is_first() {
-            let reads_retired = model
-                .reachable([model.functions[id].body])
-                .into_iter()
-                .any(|term| model.terms[term].as_relation().is_some_and(|relation| model.is_retired(relation)));
-            if !reads_retired && (style.keeps_uncalled || !footprints.of_function(model, id).is_timed()) {
+        // A copy has the place of its original, and comes after it.
+        if is_users && places.insert(name.span) {
+            let reads_retired = |model: &Model| {
+                let terms = model.reachable([model.functions[id].body]).into_iter();
+                terms.filter_map(|term| model.terms[term].as_relation()).any(|relation| model.is_retired(relation))
+            };
+            if (style.keeps_uncalled || !footprints.of_function(model, id).is_timed()) && !reads_retired(model) {
                 needed.insert(id);
                 roots.push(model.functions[id].body);
             }

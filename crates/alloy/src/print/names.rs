@@ -13,7 +13,11 @@ const STANDARD_MODULES: usize = 11;
 
 /// Names that are taken.
 #[derive(Clone, Debug, Default)]
-pub struct Namespace(FxHashSet<String>);
+pub struct Namespace {
+    taken: FxHashSet<String>,
+    /// How many of the names like each wanted one are known to be taken.
+    tried: FxHashMap<String, usize>,
+}
 
 pub(super) struct Names {
     pub reserved: Namespace,
@@ -32,26 +36,31 @@ impl Namespace {
     /// With the words of Alloy and `more`.
     pub fn new(more: &[&str]) -> Namespace {
         let builtin = ["univ", "none", "iden", "Int", "String", "disjoint"];
-        Namespace(Kind::WORDS.iter().chain(&builtin).chain(more).map(|word| word.to_string()).collect())
+        let taken = Kind::WORDS.iter().chain(&builtin).chain(more).map(|word| word.to_string()).collect();
+        Namespace { taken, tried: FxHashMap::default() }
     }
 
     /// Takes a free name, as much like `wanted` as may be.
     pub fn fresh(&mut self, wanted: &str) -> String {
-        let name = self.free(wanted, |_| false);
-        self.0.insert(name.clone());
-        name
+        let tried = self.tried.entry(wanted.into()).or_default();
+        let mut names = names_like(wanted, *tried).inspect(|_| *tried += 1);
+        names.find(|name| self.taken.insert(name.clone())).unwrap_or_default()
     }
 
     pub(super) fn free(&self, wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
-        let stem = wanted.replace(['\'', '’', '"'], "_").replace(|c: char| !(c.is_alphanumeric() || c == '_'), "");
-        let stem = match stem.as_str() {
-            "this" => "self".into(),
-            _ if stem.starts_with(|c: char| c.is_alphabetic() || c == '_') => stem,
-            _ => format!("_{stem}"),
-        };
-        let mut candidates = std::iter::once(stem.clone()).chain((2..).map(|count| format!("{stem}_{count}")));
-        candidates.find(|name| !self.0.contains(name) && !is_taken(name)).unwrap_or_default()
+        names_like(wanted, 0).find(|name| !self.taken.contains(name) && !is_taken(name)).unwrap_or_default()
     }
+}
+
+/// `x`, `x_2`, `x_3` and so on, without the first `skipped`.
+fn names_like(wanted: &str, skipped: usize) -> impl Iterator<Item = String> + use<> {
+    let stem = wanted.replace(['\'', '’', '"'], "_").replace(|c: char| !(c.is_alphanumeric() || c == '_'), "");
+    let stem = match stem.as_str() {
+        "this" => "self".into(),
+        _ if stem.starts_with(|c: char| c.is_alphabetic() || c == '_') => stem,
+        _ => format!("_{stem}"),
+    };
+    (skipped + 1..).map(move |count| if count == 1 { stem.clone() } else { format!("{stem}_{count}") })
 }
 
 impl Names {
@@ -62,7 +71,7 @@ impl Names {
         let mut uses: FxHashMap<String, usize> =
             of_library.map(|name| name.text.clone()).counts().into_iter().collect();
         let mut globals = reserved.clone();
-        globals.0.extend(uses.keys().filter(|_| style.avoids_overloading).cloned());
+        globals.taken.extend(uses.keys().filter(|_| style.avoids_overloading).cloned());
 
         let is_own =
             |relation: &Relation| !is_standard(model, model.name(*relation).module) && !model.is_retired(*relation);

@@ -22,6 +22,16 @@ use crate::{
 
 pub type Ported<T> = Result<T, CommandError>;
 
+/// How many terms a printed model may have, counting each time that one is written.
+pub const MAX_PRINTED_TERMS: usize = 2_000_000;
+
+/// The largest number that a scope can be written with.
+const MAX_SCOPE: u32 = i32::MAX as u32;
+
+pub fn too_long(span: Span) -> CommandError {
+    CommandError { message: format!("the port would have more than the limit of {MAX_PRINTED_TERMS} terms"), span }
+}
+
 #[derive(Clone, Debug)]
 pub struct Document {
     pub model: Model,
@@ -289,6 +299,15 @@ impl Command {
         if scopes.overall.is_none() && !scopes.sigs.is_empty() {
             scopes.overall = Some(crate::Scopes::DEFAULT_OVERALL);
             scopes.max_seq = scopes.max_seq.or((scopes.bitwidth.unwrap_or(4) >= 4).then_some(4));
+        }
+    }
+
+    /// Fails if converting its bounds has made one too large to write.
+    pub fn within_limits(self) -> Ported<Command> {
+        let steps = if let Time::Lasso(steps) = self.time { steps.max } else { None };
+        match self.scopes.sigs.iter().map(|scope| scope.size).chain(steps).any(|size| size > MAX_SCOPE) {
+            true => self.refuse(format!("it would need a bound past the limit of {MAX_SCOPE}")),
+            false => Ok(self),
         }
     }
 

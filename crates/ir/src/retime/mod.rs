@@ -17,6 +17,7 @@ use self::footprint::MAX_LAPS;
 pub use self::footprint::{Footprint, Footprints};
 pub use self::states::{StateAtoms, StateInstant, StateLasso};
 pub use self::values::{Lasso, Passed, PassedValues};
+use crate::port::{MAX_PRINTED_TERMS, too_long};
 use crate::{
     Bound, CommandError, Decl, Function, FunctionId, Model, Relation, Span, TemporalBinaryOp, TemporalOp, Term, TermId,
     with_stack,
@@ -67,6 +68,7 @@ pub struct Retimer<'m, T: Timeline> {
     pub model: &'m mut Model,
     pub timeline: T,
     pub footprints: Footprints,
+    most_terms: usize,
     done: FxHashMap<(TermId, T::Instant), TermId>,
     copies: FxHashMap<(FunctionId, Option<T::Instant>), FunctionId>,
 }
@@ -74,7 +76,12 @@ pub struct Retimer<'m, T: Timeline> {
 impl<'m, T: Timeline> Retimer<'m, T> {
     pub fn new(model: &'m mut Model, timeline: T) -> Self {
         let (footprints, done, copies) = Default::default();
-        Retimer { model, timeline, footprints, done, copies }
+        Retimer { model, timeline, footprints, most_terms: usize::MAX, done, copies }
+    }
+
+    /// Gives up once the result is too long to print. About half of that is the static operands, which it leaves alone.
+    pub fn for_printing(self) -> Self {
+        Retimer { most_terms: MAX_PRINTED_TERMS / 2, ..self }
     }
 
     pub fn term(&mut self, term: TermId, at: T::Instant) -> Retimed<TermId> {
@@ -88,6 +95,9 @@ impl<'m, T: Timeline> Retimer<'m, T> {
         let at = T::within_laps(at, footprint.laps);
         if let Some(&done) = self.done.get(&(term, at)) {
             return Ok(done);
+        }
+        if self.done.len() > self.most_terms {
+            return Err(too_long(self.model.terms.span(term)));
         }
         let retimed = with_stack(|| self.rewrite(term, at))?;
         self.done.insert((term, at), retimed);

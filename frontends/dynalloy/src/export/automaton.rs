@@ -97,7 +97,7 @@ pub fn binding(model: &Model, flat: &Flat, slot: SlotId, step: &Step, rest: &[St
 }
 
 /// Whether the statements read the value that `slot` has before them.
-pub fn is_read_first(model: &Model, flat: &Flat, slot: SlotId, statements: &[Statement]) -> bool {
+fn is_read_first(model: &Model, flat: &Flat, slot: SlotId, statements: &[Statement]) -> bool {
     let mut steps = statements.iter().map(|it| &it.step).take_while_inclusive(|step| !step.writes().contains(&slot));
     steps.any(|step| reads(model, flat, step, (slot, false)))
 }
@@ -110,8 +110,7 @@ pub fn is_action(model: &Model, flat: &Flat, step: &Step) -> bool {
 }
 
 fn reads(model: &Model, flat: &Flat, step: &Step, value: (SlotId, bool)) -> bool {
-    let terms = step.defined.iter().map(|(_, term)| *term).chain([step.guard]);
-    terms.flat_map(|term| flat.reads(model, term)).contains(&value)
+    flat.step_reads(model, step).contains(&value)
 }
 
 fn is_atom(model: &Model, flat: &Flat, slot: SlotId) -> bool {
@@ -148,6 +147,10 @@ impl Automaton {
 
     pub fn edges(&self, point: usize) -> &[Edge] {
         &self.points[point].edges
+    }
+
+    pub fn all_edges(&self) -> impl Iterator<Item = &Edge> {
+        self.locations().into_iter().flat_map(|location| self.edges(location))
     }
 
     /// The most edges that a run takes if each loop iterates at most `iterations` times.

@@ -7,7 +7,7 @@ mod automaton;
 mod statements;
 mod variables;
 
-use alnico_ir::port::{Document, Order, Ported};
+use alnico_ir::port::{Document, MAX_PRINTED_TERMS, Order, Ported, too_long};
 use alnico_ir::{
     BinaryOp, Bound, Command, Model, Multiplicity, Name, Paragraph, Relation, SigId, SigKind, Span, Steps, TemporalOp,
     Term, TermId, Time, VarId,
@@ -16,11 +16,14 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::automaton::{Automaton, Count, DONE, Edge, is_action};
-use self::statements::{Stored, is_stored};
+use self::statements::{Stored, stored_slots};
 use self::variables::Variables;
 use crate::Loaded;
-use crate::flat::{Flat, Origin, Slot};
+use crate::flat::{Flat, Origin, Slot, SlotId};
 use crate::program::{Query, RoutineId, Subject};
+
+/// Each step says `x' = x` of each variable, or more.
+const TERMS_PER_FRAME: usize = 4;
 
 struct Exporter<'l> {
     loaded: &'l Loaded,
@@ -55,6 +58,7 @@ impl Loaded {
         }
         let plain = commands.iter().flatten().filter(|command| !command.is_lasso()).count();
         let mut document = Document { has_ample_steps: true, ..Document::new(exporter.model, commands) };
+        document.port_commands(|_, command| command.within_limits());
         if !exporter.programs.is_empty() {
             exporter.variables.declare(&mut document, exporter.programs.len() + plain);
             document.spell_out_univ(&tops);
@@ -74,7 +78,12 @@ impl Exporter<'_> {
             let mut automaton = Automaton::new(&mut self.model, &flat);
             let opening = automaton.take_opening().into_iter().flat_map(|edge| edge.statements);
             flat.pre = self.model.conjoin([flat.pre].into_iter().chain(opening.map(|it| it.step.guard)).collect());
-            let goal = self.program(&self.loaded.routines[routine].name, &flat, &automaton, lurs.is_exact);
+            let (name, stored) = (&self.loaded.routines[routine].name, stored_slots(&self.model, &flat, &automaton));
+            if automaton.all_edges().count() * (stored.len() + flat.loops.len()) * TERMS_PER_FRAME > MAX_PRINTED_TERMS {
+                return Err(too_long(name.span));
+            }
+            let state = self.state(&flat, &automaton, &stored);
+            let goal = self.program(name, &flat, &automaton, &state, lurs.is_exact);
             self.programs.insert((routine, lurs.is_exact), (goal, automaton));
         }
         let (formula, automaton) = &self.programs[&(routine, lurs.is_exact)];
@@ -90,19 +99,18 @@ impl Exporter<'_> {
     }
 
     /// Defines the machine, and gives the goal.
-    fn program(&mut self, name: &Name, flat: &Flat, automaton: &Automaton, is_exact: bool) -> TermId {
-        let state = self.state(flat, automaton);
+    fn program(&mut self, name: &Name, flat: &Flat, automaton: &Automaton, state: &State, is_exact: bool) -> TermId {
         let places: FxHashMap<usize, usize> =
             [DONE].into_iter().chain(automaton.locations()).unique().zip(0..).collect();
         let mut steps = Vec::new();
         for location in automaton.locations() {
             for edge in automaton.edges(location) {
-                steps.push(self.step(flat, &state, edge, [places[&location], places[&edge.target]], is_exact));
+                steps.push(self.step(flat, state, edge, [places[&location], places[&edge.target]], is_exact));
             }
         }
-        steps.push(self.step(flat, &state, &Edge::to(DONE), [0, 0], is_exact));
-        let (start, ends) = self.start(flat, &state, places[&automaton.start]);
-        let (is_done, model) = (self.is_at(&state, 0), &mut self.model);
+        steps.push(self.step(flat, state, &Edge::to(DONE), [0, 0], is_exact));
+        let (start, ends) = self.start(flat, state, places[&automaton.start]);
+        let (is_done, model) = (self.is_at(state, 0), &mut self.model);
         let [start, step] = [("start", start), ("step", model.disjoin(steps))]
             .map(|(role, body)| model.add_function(generated(format!("{}_{role}", name.text)), None, body));
         let always = model.generate(Term::Temporal(TemporalOp::Always, step));
@@ -148,12 +156,11 @@ impl Exporter<'_> {
         (self.model.conjoin(parts), ends)
     }
 
-    fn state(&mut self, flat: &Flat, automaton: &Automaton) -> State {
-        let edges = automaton.locations().into_iter().flat_map(|location| automaton.edges(location));
-        let written: FxHashSet<_> = edges.flat_map(Edge::writes).collect();
+    fn state(&mut self, flat: &Flat, automaton: &Automaton, stored: &FxHashSet<SlotId>) -> State {
+        let written: FxHashSet<_> = automaton.all_edges().flat_map(Edge::writes).collect();
         let store = |(id, slot): (_, &Slot)| {
             let name = Name::new(&slot.name, self.model.vars[slot.now].span);
-            is_stored(&self.model, flat, automaton, id).then(|| self.variable(name, slot, written.contains(&id)))
+            stored.contains(&id).then(|| self.variable(name, slot, written.contains(&id)))
         };
         let stored = flat.slots.iter().map(store).collect();
         if !flat.loops.is_empty() && self.counts.is_none() {

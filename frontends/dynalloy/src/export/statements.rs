@@ -2,9 +2,9 @@
 
 use alnico_ir::{Arena, Bound, Decl, Model, Quantifier, Term, TermId, VarId, Variable};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::automaton::{Automaton, Binding, Statement, binding, is_read_first};
+use super::automaton::{Automaton, Binding, Edge, Statement, binding};
 use crate::flat::{Flat, Origin, SlotId};
 use crate::terms::{conjuncts, substitute};
 
@@ -25,18 +25,22 @@ struct Writer<'w> {
     pieces: Vec<Piece>,
 }
 
-/// Whether a slot needs a variable. A local that lives within one edge does not, if a binder can stand for it.
-pub fn is_stored(model: &Model, flat: &Flat, automaton: &Automaton, slot: SlotId) -> bool {
-    let needs_it = |statements: &[Statement]| {
-        let is_unbound = |(at, statement): (usize, &Statement)| {
-            statement.step.writes().contains(&slot)
-                && binding(model, flat, slot, &statement.step, &statements[at + 1..]).is_none()
-        };
-        is_read_first(model, flat, slot, statements) || statements.iter().enumerate().any(is_unbound)
-    };
-    let mut edges = automaton.locations().into_iter().flat_map(|location| automaton.edges(location));
-    matches!(flat.slots[slot].origin, Origin::Parameter | Origin::Field(_))
-        || edges.any(|edge| needs_it(&edge.statements))
+/// The slots that need a variable. A local that lives within one edge does not, if a binder can stand for it.
+pub fn stored_slots(model: &Model, flat: &Flat, automaton: &Automaton) -> FxHashSet<SlotId> {
+    let lasts = |slot: &SlotId| matches!(flat.slots[*slot].origin, Origin::Parameter | Origin::Field(_));
+    let mut stored: FxHashSet<SlotId> = flat.slots.ids().filter(lasts).collect();
+    for Edge { statements, .. } in automaton.all_edges() {
+        for (at, Statement { step, .. }) in statements.iter().enumerate() {
+            let is_given = |slot: &SlotId| statements[..at].iter().all(|earlier| !earlier.step.writes().contains(slot));
+            stored.extend(
+                flat.step_reads(model, step).filter(|(_, is_next)| !is_next).map(|(slot, _)| slot).filter(is_given),
+            );
+            stored.extend(
+                step.writes().filter(|slot| binding(model, flat, *slot, step, &statements[at + 1..]).is_none()),
+            );
+        }
+    }
+    stored
 }
 
 /// It gives the next value of each variable that the statements write, and says nothing of the others.

@@ -349,6 +349,21 @@ fn too_many_states_to_copy_are_refused() {
 }
 
 #[test]
+fn a_port_past_a_limit_is_refused_with_a_place() {
+    let refusal = |path, text: &str, target| {
+        let Err(errors) = load_as(path, text).port(target) else { panic!("it was ported") };
+        assert!(!errors[0].span.is_generated());
+        errors[0].message.clone()
+    };
+    let program = |body: String| format!("sig A {{}} program p[s: set A] {{ {body} }} run p lurs 100");
+    let nested = (0..5).fold("s := A".into(), |body, _| format!("(s := A; {body})*"));
+    assert!(refusal("m.dals", &program(nested), ELECTRUM).contains("2147483647"));
+    assert!(refusal("m.dals", &program(["(s := A)*"; 600].join(";")), ELECTRUM).contains("terms"));
+    let far = "var sig S {} run { always S' = S } for 1 but 2147483647 steps";
+    assert!(refusal("m.als", far, DASH).contains("2147483647"));
+}
+
+#[test]
 fn verifying_notices_a_port_that_is_wrong() {
     let spec = load_as("m.als", LAMPS);
     let tampered = |from: &str, to: &str| {
