@@ -147,6 +147,6 @@ pub fn list(open: &'static str, items: Vec<Doc>, close: &'static str) -> Doc {
 
 /// A paragraph under its comment.
 pub fn commented(comment: Option<&str>, paragraph: Doc) -> Doc {
-    let lines = comment.into_iter().flat_map(str::lines).flat_map(|line| line.split('\r'));
+    let lines = comment.into_iter().flat_map(str::lines);
     Doc::concat(lines.map(|line| text(format!("// {line}")).append(Doc::hardline()))).append(paragraph)
 }

@@ -10,7 +10,7 @@ use alnico_alloy::print::is_standard;
 use alnico_electrum::Layout;
 use alnico_ir::port::{Document, Images, Ported, Printed};
 use alnico_ir::{CommandError, FieldId, Relation, SigId};
-use alnico_syntax::{Diagnostic, Memory, Span};
+use alnico_syntax::{Diagnostic, MAX_FILE_BYTES, Memory, Span};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -120,6 +120,10 @@ impl Spec {
             let (mut printed, layout) = target.print(document.clone(), avoids_overloading).map_err(failure)?;
             let source = self.path().file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
             printed.text.insert_str(0, &format!("// Ported from {source} by alnico.\n\n"));
+            if printed.text.len() > MAX_FILE_BYTES {
+                let message = format!("the port would be larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+                return Err(vec![Diagnostic::error(Span::default(), message)]);
+            }
             let path = format!("port.{}", target.extension());
             let spec = Spec::load(&[PathBuf::from(&path)], &Memory(&[(&path, &printed.text)]), &LoadOptions::default());
             Ok::<_, Vec<Diagnostic>>((printed, layout, spec))

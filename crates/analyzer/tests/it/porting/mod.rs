@@ -67,6 +67,13 @@ fn a_machine_that_can_stutter_is_a_plain_loop() {
 }
 
 #[test]
+fn line_ends_make_no_difference() {
+    let text = format!("/* Two\n   lines. */\n{LAMPS}");
+    let ports = ["\n", "\r\n", "\r"].map(|end| load_as("m.als", &text.replace('\n', end)).port(DASH).unwrap().text);
+    assert!(ports[0].contains("// Two\n// lines.\n") && ports.iter().all(|port| *port == ports[0]));
+}
+
+#[test]
 fn actions_become_transitions() {
     expect![[r#"
         // Ported from m.als by alnico.
@@ -349,7 +356,7 @@ fn too_many_states_to_copy_are_refused() {
 }
 
 #[test]
-fn a_port_past_a_limit_is_refused_with_a_place() {
+fn a_port_past_a_limit_is_refused() {
     let refusal = |path, text: &str, target| {
         let Err(errors) = load_as(path, text).port(target) else { panic!("it was ported") };
         assert!(!errors[0].span.is_generated());
@@ -359,6 +366,11 @@ fn a_port_past_a_limit_is_refused_with_a_place() {
     let nested = (0..5).fold("s := A".into(), |body, _| format!("(s := A; {body})*"));
     assert!(refusal("m.dals", &program(nested), ELECTRUM).contains("2147483647"));
     assert!(refusal("m.dals", &program(["(s := A)*"; 600].join(";")), ELECTRUM).contains("terms"));
+    let long = format!("sig {} {{}} run {{ {} }}", "A".repeat(3000), "some univ ".repeat(1500));
+    let Err(errors) = load_as("m.als", &format!("var sig S {{}} {long}")).port(IDIOMS[0]) else {
+        panic!("it was ported")
+    };
+    assert!(errors[0].message.starts_with("the port would be larger"), "{}", errors[0].message);
     let far = "var sig S {} run { always S' = S } for 1 but 2147483647 steps";
     assert!(refusal("m.als", far, DASH).contains("2147483647"));
 }
