@@ -91,13 +91,17 @@ impl Printer<'_> {
             }
             _ => None,
         };
-        let label =
-            Some(&command.name.text).filter(|name| !name.contains(['$', '/']) && Some(*name) != target.as_ref());
-        let label = label.map(|label| self.names.reserved.free(label, |_| false) + " ").unwrap_or_default();
+        let label = self.label(command, target.as_deref()).map(|label| label + " ").unwrap_or_default();
         let goal = target.map_or_else(|| self.block(command.formula), text);
         let steps = if let Time::Lasso(steps) = command.time { Some(steps) } else { None };
         let head = text(format!("{} {label}", if command.kind == CommandKind::Check { "check" } else { "run" }));
         commented(command.name.comment.as_deref(), head.append(goal).append(self.bounds(command, steps, "")))
+    }
+
+    /// The command's name, unless it has none of its own or `target` says it.
+    pub fn label(&self, command: &Command, target: Option<&str>) -> Option<String> {
+        let name = command.name.text.as_str();
+        (!name.contains(['$', '/']) && Some(name) != target).then(|| self.names.reserved.free(name, |_| false))
     }
 
     /// What follows the goal of a command: ` for ...`, then `more`, then ` expect ...`.

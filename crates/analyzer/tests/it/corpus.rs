@@ -85,7 +85,8 @@ fn every_port_has_the_same_verdicts_and_traces() {
         (0..port.origins.len()).filter_map(move |index| {
             let found = port.verify(spec, index, &Settings::default(), &Control::default());
             let fault = || format!("{:?} to {target:?}: {}: {:?}", spec.path(), found.ported.heading, found.replays);
-            (found.agrees() != Some(true) || !found.ported.is_expected()).then(fault)
+            let is_renamed = found.ported.heading.name != found.original.heading.name;
+            (found.agrees() != Some(true) || is_renamed || !found.ported.is_expected()).then(fault)
         })
     });
     assert_eq!(faults.collect::<Vec<_>>(), [""; 0]);

@@ -79,7 +79,9 @@ pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed
             Some((program, lurs)) => {
                 let verb = if command.kind == CommandKind::Check { "check" } else { "run" };
                 let bounds = writer.printer.bounds(command, None, &format!(" lurs {lurs}"));
-                commented(command.name.comment.as_deref(), text(format!("{verb} {}", names[*program])).append(bounds))
+                let name = &names[*program];
+                let label = writer.printer.label(command, Some(name)).map(|label| label + ": ").unwrap_or_default();
+                commented(command.name.comment.as_deref(), text(format!("{label}{verb} {name}")).append(bounds))
             }
         }));
     }

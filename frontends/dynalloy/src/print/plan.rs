@@ -44,6 +44,8 @@ pub enum Statement {
 /// A command, taken apart. Its formulas have no temporal operator, but may look ahead.
 struct Demands {
     initial: TermId,
+    /// For a check that asks nothing of later states, the part of the first one that breaks it.
+    violation: TermId,
     invariant: TermId,
     milestones: Vec<Milestone>,
     actions: Vec<Action>,
@@ -115,9 +117,9 @@ impl Program {
 
 impl Planner<'_> {
     fn program(&mut self, command: &Command) -> Ported<usize> {
-        let Demands { initial, invariant, mut milestones, actions } = self.demands(command)?;
+        let Demands { initial, violation, invariant, mut milestones, actions } = self.demands(command)?;
         let conditions = milestones.iter().map(|milestone| milestone.condition);
-        let forecasts = self.forecasts(conditions.chain([initial, invariant]).collect());
+        let forecasts = self.forecasts(conditions.chain([initial, violation, invariant]).collect());
         let now = self.rules.instant(
             forecasts.iter().map(|chain| chain.len() as u32).max().unwrap_or(0),
             |model, id, ahead| {
@@ -127,6 +129,7 @@ impl Planner<'_> {
             },
         );
         let (initial, invariant) = (self.rules.pass.term(initial, now)?, self.rules.pass.term(invariant, now)?);
+        let violation = self.rules.pass.term(violation, now)?;
         milestones
             .iter_mut()
             .try_for_each(|it| self.rules.pass.term(it.condition, now).map(|term| it.condition = term))?;
@@ -154,13 +157,14 @@ impl Planner<'_> {
         };
         let start = self.model().conjoin(start);
         let conditions = (command.kind == CommandKind::Check).then(|| {
-            let safe = self.model().negation(achieved);
             let mut last = |model: &mut Model, term: &Term| {
                 let field = matches!(term, Term::Field(id) if model.fields[*id].is_var)
                     .then(|| model.generate(term.clone()))?;
                 Some(model.generate(Term::Prime(field)))
             };
-            [start, self.model().replace(safe, &mut last)]
+            let achieved = self.model().replace(achieved, &mut last);
+            let broken = self.model().conjoin(vec![violation, achieved]);
+            [start, self.model().negation(broken)]
         });
         if conditions.is_none() {
             statements =
@@ -197,7 +201,7 @@ impl Planner<'_> {
         };
         let is_own = |relation: &Relation| self.variables.iter().any(|id| *relation == Relation::Field(*id));
         machine.actions.iter_mut().for_each(|action| action.changes.retain(is_own));
-        let (mut goals, mut initial) = (Goals::new(model), vec![fits, machine.init]);
+        let (mut goals, mut initial) = (Goals::new(model), [vec![fits], behaviour.initial].concat());
         for other in behaviour.others {
             match goals.invariant(other) {
                 Some(invariant) => behaviour.invariants.push(invariant),
@@ -215,8 +219,11 @@ impl Planner<'_> {
         if let Some(promise) = promise.filter(|_| command.kind == CommandKind::Check && milestones.is_empty()) {
             return Err(alnico_ir::CommandError { message: LIVENESS.into(), span: model.terms.span(promise) });
         }
-        let (initial, invariant) = (model.conjoin(initial), model.conjoin(behaviour.invariants));
-        Ok(Demands { initial, invariant, milestones, actions: machine.actions })
+        // The negated assertion comes last. In the `pre`, it would leave a check that passes without any run.
+        let violation = initial.pop_if(|_| command.kind == CommandKind::Check && milestones.is_empty());
+        let [initial, violation, invariant] =
+            [initial, Vec::from_iter(violation), behaviour.invariants].map(|parts| model.conjoin(parts));
+        Ok(Demands { initial, violation, invariant, milestones, actions: machine.actions })
     }
 
     /// For each variable that the formulas read ahead: itself, and guesses at its next values.

@@ -67,6 +67,13 @@ fn a_machine_that_can_stutter_is_a_plain_loop() {
 }
 
 #[test]
+fn a_check_of_the_first_state_is_a_postcondition() {
+    let text = LAMPS.replace("always lone Lit", "lone Lit");
+    let port = load_as("m.als", &text).port(DYNALLOY).unwrap();
+    assert!(port.text.contains("pre { no Lit }") && port.text.contains("post { lone Lit }"), "{}", port.text);
+}
+
+#[test]
 fn line_ends_make_no_difference() {
     let text = format!("/* Two\n   lines. */\n{LAMPS}");
     let ports = ["\n", "\r\n", "\r"].map(|end| load_as("m.als", &text.replace('\n', end)).port(DASH).unwrap().text);
