@@ -7,10 +7,11 @@
 use alnico_alloy::print::{Doc, Printer, Style, braces, commented, text};
 use alnico_ir::port::{Document, Ported, Printed, Rule, Rules};
 use alnico_ir::{
-    Behaviour, BinaryOp, Bound, Command, CommandError, Field, FieldValue, Model, Multiplicity, Name, Quantifier,
-    Relation, SigKind, Span, TemporalOp, Term, TermId, Time,
+    Behaviour, BinaryOp, Bound, Command, CommandError, Field, FieldValue, FunctionId, Model, Multiplicity, Name,
+    Quantifier, Relation, SigKind, Span, TemporalOp, Term, TermId, Time,
 };
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 const WHY_PREVIOUS: &str = "A snapshot holds the transition that led to it, so each command has one step more than in the\n\
     original. With the previous values in each snapshot, that step can only repeat an earlier one.";
@@ -19,6 +20,8 @@ struct Statechart {
     init: TermId,
     invariant: TermId,
     transitions: Vec<Rule>,
+    /// The predicates that only say which of the transitions a command allows.
+    menus: Vec<(FunctionId, Vec<usize>)>,
 }
 
 /// The document's variables must have been separated. See [`Style::avoids_overloading`].
@@ -61,11 +64,16 @@ pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed
         .into_iter()
         .flatten()
         .collect_vec();
-    for rule in &chart.transitions {
+    let titles = chart.transitions.iter().map(|rule| names.fresh(&rule.name.text)).collect_vec();
+    for (menu, allowed) in &chart.menus {
+        let taken = allowed.iter().map(|at| text(format!("{root}/{}", titles[*at])));
+        let choice = Doc::intersperse(taken, Doc::softline().append("or ")).nest(4);
+        printer.redefine(*menu, text("after (").append(choice).append(")"));
+    }
+    for (rule, title) in chart.transitions.iter().zip(&titles) {
         let clauses =
             [("when", rule.guard), ("do", rule.effect)].map(|(word, formula)| clause(&mut printer, word, formula));
-        let transition = text(format!("trans {} ", names.fresh(&rule.name.text)))
-            .append(braces(clauses.into_iter().flatten().collect()));
+        let transition = text(format!("trans {title} ")).append(braces(clauses.into_iter().flatten().collect()));
         parts.push(commented(rule.name.comment.as_deref(), transition));
     }
     items.extend(parts.into_iter().map(|part| Doc::hardline().append(part)));
@@ -111,7 +119,8 @@ fn statechart(document: &mut Document) -> Ported<Statechart> {
     let mut facts = document.model.clone();
     let timed = facts.take_timed_paragraphs().into_iter().map(|fact| (fact.body, true)).collect_vec();
     let standing = Behaviour::of(&mut facts, &timed);
-    let behaviours = if !standing.steps.is_empty() && standing.frozen.is_empty() {
+    let is_assumed = standing.steps.is_empty() || !standing.frozen.is_empty();
+    let behaviours = if !is_assumed {
         document.model = Model { assertions: std::mem::take(&mut document.model.assertions), ..facts };
         standing.others.iter().for_each(|other| document.model.add_fact("", *other));
         vec![standing]
@@ -129,10 +138,20 @@ fn statechart(document: &mut Document) -> Ported<Statechart> {
         model.conjoin(parts)
     };
     let (init, invariant) = (common(|it| &it.initial), common(|it| &it.invariants));
-    let machines = behaviours.iter().filter_map(|behaviour| behaviour.machine(model)).collect_vec();
-    let mut rules = Rules::new(model);
-    let actions = machines.iter().flat_map(|machine| &machine.actions).unique_by(|it| (it.body, it.parameters.clone()));
-    let mut transitions: Vec<Rule> = actions.map(|action| rules.rule(action)).try_collect()?;
+    let machines = behaviours.iter().filter_map(|it| Some((&it.steps, it.machine(model)?))).collect_vec();
+    let (mut rules, mut places) = (Rules::new(model), FxHashMap::default());
+    let (mut transitions, mut menus) = (Vec::new(), Vec::new());
+    for (steps, machine) in machines.iter().unique_by(|(steps, _)| *steps) {
+        let mut allowed = Vec::new();
+        for action in &machine.actions {
+            let place = *places.entry((action.body, &action.parameters)).or_insert(transitions.len());
+            if place == transitions.len() {
+                transitions.push(rules.rule(action)?);
+            }
+            allowed.push(place);
+        }
+        menus.extend(generated_step(rules.pass.model, steps).filter(|_| is_assumed).map(|menu| (menu, allowed)));
+    }
     if transitions.is_empty() {
         let message = "Dash+ needs transitions, and the model has no `always` over a choice of actions".into();
         let first = document.commands.iter().find_map(|command| command.as_ref().err());
@@ -144,7 +163,16 @@ fn statechart(document: &mut Document) -> Ported<Statechart> {
         let name = Name { comment, ..Name::new("idle", Span::default()) };
         transitions.push(Rule { name, guard: anything, effect: anything });
     }
-    Ok(Statechart { init: rules.now(init)?, invariant: rules.now(invariant)?, transitions })
+    let (init, invariant) = (rules.now(init)?, rules.now(invariant)?);
+    // The transitions say it now, so the predicates for the actions need not be printed too.
+    menus.iter().for_each(|(menu, _)| model.functions[*menu].body = model.conjoin(Vec::new()));
+    Ok(Statechart { init, invariant, transitions, menus })
+}
+
+/// The predicate for the whole step, if a translation made it. Then nothing uses it but to assume it of every step.
+fn generated_step(model: &Model, steps: &[TermId]) -> Option<FunctionId> {
+    let Term::Call(function, _) = model.terms[*steps.iter().exactly_one().ok()?] else { return None };
+    model.functions[function].name.span.is_generated().then_some(function)
 }
 
 /// What a command and the facts say of every trace, whatever values the command chooses.

@@ -11,7 +11,7 @@ use alnico_ir::port::{MAX_PRINTED_TERMS, Ported, Printed, too_long};
 use alnico_ir::{Field, FunctionId, Model, Relation, SigId, Span, TermId, VarId};
 use itertools::Itertools;
 use pretty::RcDoc;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::names::Names;
 pub use self::names::{Namespace, is_standard};
@@ -35,6 +35,8 @@ pub struct Printer<'m> {
     model: &'m Model,
     names: Names,
     functions: Vec<FunctionId>,
+    /// What stands in the braces of some functions, in place of their bodies.
+    bodies: FxHashMap<FunctionId, Doc>,
     locals: Vec<(VarId, String)>,
     /// In the fact or a field of a signature: that signature, and its `this`.
     inside: Option<(SigId, VarId)>,
@@ -49,6 +51,7 @@ impl<'m> Printer<'m> {
             names: Names::new(model, style, &functions),
             model,
             functions,
+            bodies: FxHashMap::default(),
             locals: Vec::new(),
             inside: None,
             written: 0,
@@ -62,6 +65,11 @@ impl<'m> Printer<'m> {
     /// The names of the signatures, fields and functions, from which further ones are to be kept apart.
     pub fn globals(&self) -> Namespace {
         self.names.globals.clone()
+    }
+
+    /// Gives a function a body that only the target notation can say.
+    pub fn redefine(&mut self, function: FunctionId, body: Doc) {
+        self.bodies.insert(function, body);
     }
 
     /// The text of some paragraphs, with a blank line after each that has several lines.

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::names::{is_opened, is_standard};
 use super::words::keyword;
-use super::{Doc, INDENT, Printer, commented, list, text};
+use super::{Doc, INDENT, Printer, braces, commented, list, text};
 
 impl Printer<'_> {
     /// The `open`s and the signatures.
@@ -212,7 +212,8 @@ impl Printer<'_> {
                 head = head.append(list("[", this.decls(&function.parameters), "]"));
             }
             let result = function.result.as_ref().map(|(bound, _)| text(": ").append(this.bound(bound)));
-            head.append(result).append(" ").append(this.block(function.body))
+            let body = this.bodies.remove(&id).map_or_else(|| this.block(function.body), |body| braces(vec![body]));
+            head.append(result).append(" ").append(body)
         })
     }
 }

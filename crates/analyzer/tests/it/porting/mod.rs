@@ -255,6 +255,20 @@ fn a_static_command_does_not_need_the_programs_to_run() {
 }
 
 #[test]
+fn each_program_keeps_to_its_own_transitions() {
+    let text = "some sig A {}
+        act fill[s: set A] { pre {} post { s' = A } }
+        act clear[s: set A] { pre {} post { no s' } }
+        assertCorrectness Full[s: set A] { pre {} program { fill[s] } post { some s' } }
+        assertCorrectness Empty[s: set A] { pre {} program { clear[s] } post { no s' } }
+        check Full
+        check Empty";
+    agrees("m.dals", text, &[DASH]);
+    let port = load_as("m.dals", text).port(DASH).unwrap().text;
+    assert!(port.contains("pred Full_step { after (System/fill or System/stay) }") && !port.contains("pred fill"));
+}
+
+#[test]
 fn a_program_takes_one_step_for_each_action() {
     let text = "sig Lamp {}
         // Only a dark lamp.
