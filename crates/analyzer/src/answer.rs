@@ -113,6 +113,11 @@ impl Answer {
 }
 
 impl Verdict {
+    /// Whether it says if there is an instance.
+    pub fn is_decided(self) -> bool {
+        matches!(self, Verdict::Sat | Verdict::Unsat)
+    }
+
     /// `sat`, `unsat`, `unknown` or `error`.
     pub fn name(self) -> &'static str {
         match self {

@@ -181,7 +181,7 @@ impl Settings {
     /// The notes and the core that these settings ask for.
     pub(crate) fn remark(&self, solver: &Solver, answer: &Answer, options: &Options, control: &Control) -> Remarks {
         let (mut remarks, problem) = (Remarks::default(), solver.problem());
-        if matches!(answer.verdict, Verdict::Sat | Verdict::Unsat) {
+        if answer.verdict.is_decided() {
             remarks.notes.extend(notes::overflows(problem, solver.overflows()));
             remarks.notes.extend(self.notes.then(|| notes::misfits(problem)).into_iter().flatten());
         }

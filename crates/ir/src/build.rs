@@ -62,6 +62,11 @@ impl Model {
         self.union_of(products, ty.arity)
     }
 
+    /// Any relation of a type.
+    pub fn bound_of(&mut self, ty: &Type) -> Bound {
+        Bound::Of(Multiplicity::Set, self.extent_of(ty))
+    }
+
     pub fn type_of(&self, relation: Relation) -> Type {
         match relation {
             Relation::Field(field) => self.fields[field].ty.clone(),

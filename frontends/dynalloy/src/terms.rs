@@ -1,6 +1,6 @@
 //! Small operations on terms.
 
-use alnico_ir::{BinaryOp, Bound, Model, Multiplicity, SigId, Term, TermId, Type, VarId};
+use alnico_ir::{Bound, Model, Multiplicity, SigId, Term, TermId, Type, VarId};
 use rustc_hash::FxHashSet;
 
 /// `root` and its subterms, each once. Called functions are not entered.
@@ -73,22 +73,6 @@ pub(crate) fn not(model: &mut Model, formula: TermId) -> TermId {
         Term::Bool(truth) => model.generate(Term::Bool(!truth)),
         _ => model.generate(Term::Not(formula)),
     }
-}
-
-pub(crate) fn binary(model: &mut Model, op: BinaryOp, left: TermId, right: TermId) -> TermId {
-    model.generate(Term::Binary(op, left, right))
-}
-
-/// Any relation of this type.
-pub(crate) fn bound_of_type(model: &mut Model, ty: &Type) -> Bound {
-    let mut union = model.generate(Term::Empty(ty.arity));
-    for (position, columns) in ty.products.iter().enumerate() {
-        let sigs: Vec<TermId> = columns.iter().map(|&sig| model.generate(Term::Sig(sig))).collect();
-        let product =
-            sigs.into_iter().reduce(|left, right| binary(model, BinaryOp::Product, left, right)).unwrap_or(union);
-        union = if position == 0 { product } else { binary(model, BinaryOp::Union, union, product) };
-    }
-    Bound::Of(Multiplicity::Set, union)
 }
 
 /// The tightest bound that admits all that `bound` does, and the empty relation.

@@ -6,7 +6,7 @@ use alnico_alloy::print::{Printer, Style};
 use alnico_ir::port::{Document, Ported, Printed};
 use alnico_ir::retime::{Lasso, PassedValues, Retimer, StateAtoms, StateInstant, StateLasso};
 use alnico_ir::{
-    BinaryOp, Bound, Command, CommandKind, CompareOp, Decl, FieldId, FieldValue, Model, ModuleId, Multiplicity, Name,
+    BinaryOp, Command, CommandKind, CompareOp, Decl, FieldId, FieldValue, Model, ModuleId, Multiplicity, Name,
     Quantifier, Relation, SigId, SigKind, Span, Term, TermId, Time, Type, UnaryOp, declared,
 };
 use itertools::Itertools;
@@ -91,7 +91,7 @@ fn with_state_atoms(document: &mut Document, variables: &[FieldId]) -> Ported<[S
     let closing = model.binary(BinaryOp::Product, order.last, back);
     let (ty, body) =
         (Type { arity: 2, products: vec![vec![sig, sig]] }, model.binary(BinaryOp::Union, order.next, closing));
-    let result = (Bound::Of(Multiplicity::Set, model.extent_of(&ty)), ty);
+    let result = (model.bound_of(&ty), ty);
     let successor = model.add_function(Name::new("successor", Span::default()), Some(result), body);
     let lasso = Some(StateLasso { next: order.next, last: order.last, head: back, successor });
     let columns = variables.iter().map(|id| (Relation::Field(*id), copy_of(model, *id, "", sig)));
@@ -129,7 +129,7 @@ fn with_copies(document: &mut Document, variables: &[FieldId], are_global: bool)
     let start = model.generate(Term::Sig(head));
     let onward = model.generate(Term::Unary(UnaryOp::ReflexiveClosure, order.next));
     let (ty, body) = (model.type_of(Relation::Sig(instant)), model.binary(BinaryOp::Join, start, onward));
-    let result = (Bound::Of(Multiplicity::Set, model.extent_of(&ty)), ty);
+    let result = (model.bound_of(&ty), ty);
     let looping = model.add_function(Name::new("loop", Span::default()), Some(result), body);
     let instants = instants.into_iter().map(|sig| model.generate(Term::Sig(sig))).collect_vec();
     let is_head = instants.iter().map(|state| model.equal(start, *state)).collect_vec();

@@ -1,5 +1,7 @@
 //! Solves a command and its port, and has each retrace what the other found.
 
+use std::cell::LazyCell;
+
 use alnico_kernel::{Control, Move, Options};
 
 use super::Port;
@@ -36,7 +38,7 @@ impl Comparison {
         if differs || replays().any(|replay| matches!(replay, Replay::Failed)) {
             return Some(false);
         }
-        let is_decided = verdicts.iter().all(|verdict| matches!(verdict, Verdict::Sat | Verdict::Unsat));
+        let is_decided = verdicts.iter().all(|verdict| verdict.is_decided());
         (is_decided && replays().all(|replay| matches!(replay, Replay::Passed))).then_some(true)
     }
 }
@@ -48,9 +50,11 @@ impl Port {
         let sides = [(original, self.origins[index]), (&self.spec, index)];
         let [(first, ours), (second, theirs)] =
             sides.map(|(spec, index)| solve(spec, index, &settings.options, &limited()));
+        let pairing = LazyCell::new(|| Pairing::new(self, sides));
         let replays = [(0, ours), (1, theirs)].map(|(side, instance)| {
             let instance = instance?;
-            let replay = || Pairing::new(self, sides)?.replay(side, &instance, &settings.options, &limited());
+            let replay =
+                || pairing.as_ref().map_err(Fault::clone)?.replay(side, &instance, &settings.options, &limited());
             Some(match with_large_stack(replay) {
                 Ok(true) => Replay::Passed,
                 Ok(false) => Replay::Failed,

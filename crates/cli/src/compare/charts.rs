@@ -106,7 +106,8 @@ impl Legend<'_> {
             mesh.x_desc(axis).x_labels(7).y_desc(measure.title).y_labels(7).y_label_formatter(&number).draw()?;
             for version in all().map(|cell| &cell.version).unique() {
                 let own = || rows.iter().filter_map(|&(x, row)| Some((i64::from(x), row.cell(version)?)));
-                let decided = own().filter(|(_, cell)| cell.is_decided()).map(|(x, cell)| (x, measure.value(cell)));
+                let decided =
+                    own().filter(|(_, cell)| cell.verdict.is_decided()).map(|(x, cell)| (x, measure.value(cell)));
                 chart.draw_series(LineSeries::new(decided, self.colour(version).stroke_width(2)))?;
                 chart.draw_series(own().filter_map(|(x, cell)| self.dot(cell, (x, measure.value(cell)))))?;
             }
@@ -116,7 +117,7 @@ impl Legend<'_> {
 
     /// Hollow for a cell that was cut short, and absent for an error.
     fn dot<At>(&self, cell: &Cell, at: At) -> Option<Circle<At, u32>> {
-        let style = ShapeStyle { filled: cell.is_decided(), ..self.colour(&cell.version).stroke_width(2) };
+        let style = ShapeStyle { filled: cell.verdict.is_decided(), ..self.colour(&cell.version).stroke_width(2) };
         (cell.verdict != alnico_analyzer::Verdict::Error).then(|| Circle::new(at, DOT_RADIUS, style))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use alnico_analyzer::{Answer, Batch, Event, Remarks, Settings, Spec, Verdict};
+use alnico_analyzer::{Answer, Batch, Event, Remarks, Settings, Spec};
 
 use super::Cell;
 use super::versions::Version;
@@ -23,15 +23,14 @@ impl Bench<'_> {
         let spec = &version.spec;
         let (first, remarks) = self.solve(spec, index, &self.settings);
         let mut runs = vec![first];
-        let is_decided = |answer: &Answer| matches!(answer.verdict, Verdict::Sat | Verdict::Unsat);
-        while runs.len() < self.repeats && is_decided(&runs[0]) {
+        while runs.len() < self.repeats && runs[0].verdict.is_decided() {
             let spent: Duration = runs.iter().map(|run| run.elapsed).sum();
             let timeout = self.settings.timeout.map(|timeout| timeout.saturating_sub(spent));
             if timeout.is_some_and(|left| left < runs[0].elapsed) {
                 break;
             }
             let (run, _) = self.solve(spec, index, &Settings { timeout, notes: false, ..self.settings.clone() });
-            if !is_decided(&run) {
+            if !run.verdict.is_decided() {
                 break;
             }
             runs.push(run);

@@ -116,15 +116,11 @@ impl Row {
     }
 
     fn decided(&self) -> impl Iterator<Item = Verdict> {
-        self.cells.iter().filter(|cell| cell.is_decided()).map(|cell| cell.verdict)
+        self.cells.iter().filter(|cell| cell.verdict.is_decided()).map(|cell| cell.verdict)
     }
 }
 
 impl Cell {
-    pub fn is_decided(&self) -> bool {
-        matches!(self.verdict, Verdict::Sat | Verdict::Unsat)
-    }
-
     /// To the microsecond.
     pub fn millis(&self) -> f64 {
         self.time.as_micros() as f64 / 1e3

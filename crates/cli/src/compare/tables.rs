@@ -19,7 +19,7 @@ const DISAGREE: &str = "DISAGREE";
 /// Under [`HEADER`]. The property is named on its first line only.
 pub fn lines(row: &Row) -> impl Iterator<Item = [String; 9]> {
     row.cells.iter().enumerate().map(|(nth, cell)| {
-        let flag = (row.disagrees() && cell.is_decided()).then(|| DISAGREE.to_owned());
+        let flag = (row.disagrees() && cell.verdict.is_decided()).then(|| DISAGREE.to_owned());
         [
             if nth == 0 { row.title() } else { String::new() },
             cell.version.clone(),
@@ -51,7 +51,8 @@ pub fn case(rows: &[Row], palette: Palette) -> String {
 /// What follows the last case.
 pub fn conclusion(report: &Report, palette: Palette) -> String {
     let disputes = report.rows.iter().filter(|row| row.disagrees()).map(|row| {
-        let sides = row.cells.iter().filter(|cell| cell.is_decided()).into_group_map_by(|cell| cell.verdict.name());
+        let sides =
+            row.cells.iter().filter(|cell| cell.verdict.is_decided()).into_group_map_by(|cell| cell.verdict.name());
         let side = |(verdict, cells): (_, Vec<&Cell>)| {
             format!("{verdict} in {}", cells.iter().map(|it| &it.version).join(", "))
         };

@@ -56,8 +56,7 @@ impl Document {
                     conforms
                 };
                 model.add_fact("", body);
-                model.fields[id].value =
-                    FieldValue::Within(Bound::Of(Multiplicity::Set, model.extent_of(&model.fields[id].ty.clone())));
+                model.fields[id].value = FieldValue::Within(model.bound_of(&model.fields[id].ty.clone()));
             }
         }
         let holder = model.add_sig(name, SigKind::TopLevel, Multiplicity::One);

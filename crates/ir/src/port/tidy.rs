@@ -44,12 +44,10 @@ impl Tidier {
                 let says_nothing = name.span.is_generated() && is_true(model, *body);
                 if says_nothing { Term::Bool(true) } else { Term::Call(function, arguments) }
             }
-            Term::And(mut parts) if parts.iter().any(|part| is_true(model, *part)) => {
-                parts.retain(|part| !is_true(model, *part));
+            Term::And(parts) if parts.is_empty() || parts.iter().any(|part| is_true(model, *part)) => {
                 let rest = model.conjoin(parts);
                 model.terms[rest].clone()
             }
-            Term::And(parts) if parts.is_empty() => Term::Bool(true),
             Term::Temporal(TemporalOp::After, operand) if is_true(model, operand) => Term::Bool(true),
             other => other,
         };

@@ -189,10 +189,7 @@ impl Declarations<'_> {
                 self.always.extend(is_wider.then(|| model.generate(Term::Compare(CompareOp::In, whole, owned))));
                 let skipped = usize::from(!field.is_var);
                 let products = field.ty.products.iter().map(|product| product[skipped..].to_vec()).collect();
-                Bound::Of(
-                    Multiplicity::Set,
-                    model.extent_of(&Type { arity: field.ty.arity - skipped as u32, products }),
-                )
+                model.bound_of(&Type { arity: field.ty.arity - skipped as u32, products })
             }
         };
         if !each.is_empty() {

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Retimed, Retimer, Sweep, Timeline};
-use crate::{Bound, CommandError, FunctionId, Multiplicity, Relation, Term, TermId};
+use crate::{CommandError, FunctionId, Relation, Term, TermId};
 
 #[derive(Default)]
 pub struct PassedValues {
@@ -92,7 +92,7 @@ impl Timeline for PassedValues {
         let copy = pass.copy(id, None, |pass| {
             let declare = |&(relation, ahead): &(Relation, u32)| {
                 let ty = pass.model.type_of(relation);
-                let bound = Bound::Of(Multiplicity::Set, pass.model.extent_of(&ty));
+                let bound = pass.model.bound_of(&ty);
                 let name = pass.model.name(relation).text.clone() + &"_next".repeat(ahead as usize);
                 pass.model.declare(name, ty, bound)
             };

@@ -64,15 +64,6 @@ struct Compiler<'c> {
     points: Vec<Point>,
 }
 
-/// What it takes to speak of a value that a statement writes, when no variable keeps it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Binding {
-    /// Nothing reads it, and its bound always admits one.
-    Needless,
-    Let,
-    Quantifier,
-}
-
 impl Edge {
     pub fn to(target: usize) -> Edge {
         Edge { statements: Vec::new(), counts: Vec::new(), target }
@@ -83,17 +74,22 @@ impl Edge {
     }
 }
 
-/// `None` if only a variable can hold the value that `step` gives `slot`.
-pub fn binding(model: &Model, flat: &Flat, slot: SlotId, step: &Step, rest: &[Statement]) -> Option<Binding> {
-    let (bound, ty) = (&flat.slots[slot].bound, &model.vars[flat.slots[slot].now].ty);
-    if !step.chosen.contains(&slot) {
+/// Whether the value that `step` gives `slot` can do without a variable: a `let` or a `some` names it, or nothing need.
+pub fn is_bindable(model: &Model, flat: &Flat, slot: SlotId, step: &Step, rest: &[Statement]) -> bool {
+    match step.chosen.contains(&slot) {
+        true => is_atom(model, flat, slot) || is_needless(model, flat, slot, step, rest),
         // A `let` would leave a number a number, where a variable makes it an atom.
-        return (!may_be_number(ty)).then_some(Binding::Let);
+        false => !may_be_number(&model.vars[flat.slots[slot].now].ty),
     }
-    if *bound == or_empty(bound) && !reads(model, flat, step, (slot, true)) && !is_read_first(model, flat, slot, rest) {
-        return Some(Binding::Needless);
-    }
-    is_atom(model, flat, slot).then_some(Binding::Quantifier)
+}
+
+/// Whether `step` chooses a value for `slot` that nothing reads, from a bound that always admits one.
+pub fn is_needless(model: &Model, flat: &Flat, slot: SlotId, step: &Step, rest: &[Statement]) -> bool {
+    let bound = &flat.slots[slot].bound;
+    step.chosen.contains(&slot)
+        && *bound == or_empty(bound)
+        && !reads(model, flat, step, (slot, true))
+        && !is_read_first(model, flat, slot, rest)
 }
 
 /// Whether the statements read the value that `slot` has before them.
@@ -244,7 +240,7 @@ impl Compiler<'_> {
 
     fn may_precede(&self, step: &Step, edge: &Edge) -> bool {
         let (model, flat, rest) = (&*self.model, self.flat, &edge.statements);
-        let is_named = |slot| !edge.writes().contains(&slot) || binding(model, flat, slot, step, rest).is_some();
+        let is_named = |slot| !edge.writes().contains(&slot) || is_bindable(model, flat, slot, step, rest);
         rest.len() < MAX_STATEMENTS
             && !(is_action(model, flat, step) && rest.iter().any(|later| is_action(model, flat, &later.step)))
             && step.writes().all(is_named)

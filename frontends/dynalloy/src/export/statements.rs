@@ -4,7 +4,7 @@ use alnico_ir::{Arena, Bound, Decl, Model, Quantifier, Term, TermId, VarId, Vari
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::automaton::{Automaton, Binding, Edge, Statement, binding};
+use super::automaton::{Automaton, Edge, Statement, is_bindable, is_needless};
 use crate::flat::{Flat, Origin, SlotId};
 use crate::terms::{conjuncts, substitute};
 
@@ -35,9 +35,7 @@ pub fn stored_slots(model: &Model, flat: &Flat, automaton: &Automaton) -> FxHash
             stored.extend(
                 flat.step_reads(model, step).filter(|(_, is_next)| !is_next).map(|(slot, _)| slot).filter(is_given),
             );
-            stored.extend(
-                step.writes().filter(|slot| binding(model, flat, *slot, step, &statements[at + 1..]).is_none()),
-            );
+            stored.extend(step.writes().filter(|slot| !is_bindable(model, flat, *slot, step, &statements[at + 1..])));
         }
     }
     stored
@@ -88,7 +86,7 @@ impl Writer<'_> {
             let is_last = rest.iter().all(|later| !later.step.writes().contains(&slot));
             let written = match self.stored[slot].filter(|_| is_last) {
                 Some(variable) => Some(self.store(slot, variable, value)),
-                None if binding(self.model, flat, slot, step, rest) == Some(Binding::Needless) => None,
+                None if is_needless(self.model, flat, slot, step, rest) => None,
                 None => Some(self.bind(slot, value)),
             };
             self.values.extend(written.map(|written| (flat.slots[slot].next, written)));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use alnico_ir::port::Document;
-use alnico_ir::{Bound, FieldId, FieldValue, Model, Multiplicity, Name, Quantifier, Term, TermId, Type};
+use alnico_ir::{Bound, FieldId, FieldValue, Model, Name, Quantifier, Term, TermId, Type};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,7 @@ pub struct Variables {
 impl Variables {
     /// To be called once for each program that has it. Until [`Variables::declare`] it is bound by its type alone.
     pub fn get(&mut self, model: &mut Model, name: Name, ty: Type, is_var: bool, usage: (Bound, bool)) -> TermId {
-        let bound = Bound::Of(Multiplicity::Set, model.extent_of(&ty));
+        let bound = model.bound_of(&ty);
         let field = self.field(model, name, ty, is_var, bound);
         self.uses.entry(field).or_default().push((unplaced(model, &usage.0), usage.1));
         model.generate(Term::Field(field))

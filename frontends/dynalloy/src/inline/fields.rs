@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Inliner;
 use crate::flat::{Origin, SlotId};
 use crate::program::{Place, RoutineId, StatementKind};
-use crate::terms::{and, binary, bound_of_type, variables};
+use crate::terms::{and, variables};
 
 /// The term for each assigned field's current value, in the order of `assigned_fields`.
 type Current<'c> = &'c [TermId];
@@ -26,7 +26,7 @@ impl Inliner<'_> {
                         let field = &self.model.fields[id];
                         let variable =
                             Variable { name: field.name.text.clone(), span: field.name.span, ty: field.ty.clone() };
-                        let bound = self.whole_bound(id).unwrap_or_else(|| bound_of_type(self.model, &variable.ty));
+                        let bound = self.whole_bound(id).unwrap_or_else(|| self.model.bound_of(&variable.ty));
                         let slot = self.add_slot(variable, Origin::Field(id), bound);
                         self.assigned_fields.push((id, slot));
                     }
@@ -55,17 +55,17 @@ impl Inliner<'_> {
         let bound = bound.map_terms(&mut |term| self.with_current_fields(term));
         let value = self.next(slot);
         let [this, owners] = [Term::Var(owner.this), Term::Sig(owner.sig)].map(|term| self.model.generate(term));
-        let own_row = binary(self.model, BinaryOp::Join, this, value);
+        let own_row = self.model.binary(BinaryOp::Join, this, value);
         let mut of_row = vec![self.model.generate(Term::Conforms(own_row, bound))];
         if field.is_disjoint_across_owners {
-            let others = binary(self.model, BinaryOp::Difference, owners, this);
-            let other_rows = binary(self.model, BinaryOp::Join, others, value);
+            let others = self.model.binary(BinaryOp::Difference, owners, this);
+            let other_rows = self.model.binary(BinaryOp::Join, others, value);
             of_row.push(self.model.generate(Term::Disjoint(vec![own_row, other_rows])));
         }
-        let changed = binary(self.model, BinaryOp::Intersection, rows, owners);
+        let changed = self.model.binary(BinaryOp::Intersection, rows, owners);
         let each = vec![Decl { vars: vec![owner.this], disjoint: false, bound: Bound::Of(Multiplicity::One, changed) }];
         let of_row = and(self.model, of_row);
-        let owned = binary(self.model, BinaryOp::Domain, owners, value);
+        let owned = self.model.binary(BinaryOp::Domain, owners, value);
         let mut rules =
             vec![Term::Quantified(Quantifier::All, each, of_row), Term::Compare(CompareOp::In, value, owned)];
         let is_sibling = |(other, declared): &(FieldId, &alnico_ir::Field)| {

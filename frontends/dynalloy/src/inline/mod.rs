@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::flat::{Flat, Label, Loop, Node, Origin, Slot, SlotId, Step};
 use crate::liveness::read_first;
 use crate::program::{Place, Routine, RoutineId, RoutineKind, Statement, StatementKind};
-use crate::terms::{and, bound_of_type, substitute};
+use crate::terms::{and, substitute};
 
 /// How many statements a command's program may have once its calls are inlined.
 pub const MAX_INLINED_STATEMENTS: usize = 100_000;
@@ -256,7 +256,7 @@ impl Inliner<'_> {
             products: vec![vec![alnico_ir::SigId::UNIV; variable.ty.arity as usize]],
             ..variable.ty
         });
-        let bound = bound_of_type(self.model, &variable.ty);
+        let bound = self.model.bound_of(&variable.ty);
         let slot = self.add_slot(variable, Origin::Copy, bound);
         copies.push((slot, value));
         self.now(slot)

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::{Frame, Inliner};
 use crate::flat::{Label, Node, Origin, SlotId, Step};
 use crate::program::{Routine, RoutineKind};
-use crate::terms::{and, binary, conjuncts};
+use crate::terms::{and, conjuncts};
 
 impl Inliner<'_> {
     /// A conjunct `x' = e` of the post defines `x`, which then needs no relation of its own.
@@ -52,10 +52,10 @@ impl Inliner<'_> {
         };
         // An override would keep the old row where the value is empty.
         let old = self.now(slot);
-        let old_rows = binary(self.model, BinaryOp::Domain, row, old);
-        let kept = binary(self.model, BinaryOp::Difference, old, old_rows);
+        let old_rows = self.model.binary(BinaryOp::Domain, row, old);
+        let kept = self.model.binary(BinaryOp::Difference, old, old_rows);
         let new_rows = self.model.terms.add(Term::Binary(BinaryOp::Product, row, value), label.span);
-        let whole = binary(self.model, BinaryOp::Union, kept, new_rows);
+        let whole = self.model.binary(BinaryOp::Union, kept, new_rows);
         let guard = match self.flat.slots[slot].origin {
             Origin::Field(field) => self.obeys_field_declaration(field, slot, row),
             _ => self.is_within_bound(slot),

@@ -13,7 +13,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::flat::{Flat, Label, LoopId, Node, Origin, SlotId, Step};
-use crate::terms::{and, binary, may_be_number, not, or, or_empty, substitute};
+use crate::terms::{and, may_be_number, not, or, or_empty, substitute};
 
 /// How many terms a command may have once its loops are unrolled.
 pub const MAX_UNROLLED_TERMS: usize = 2_000_000;
@@ -269,7 +269,7 @@ impl<'f> Execution<'f> {
     pub fn as_relation(&mut self, formula: TermId) -> TermId {
         let none = self.model.generate(Term::Empty(1));
         // A number would equal the relation that holds it, but could not be a frame's definition.
-        let unit = binary(&mut self.model, BinaryOp::Union, self.unit.0, none);
+        let unit = self.model.binary(BinaryOp::Union, self.unit.0, none);
         self.model.generate(Term::If(formula, unit, none))
     }
 
