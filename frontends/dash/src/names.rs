@@ -1,8 +1,9 @@
 //! The generated names that properties see, and their older spellings.
 
 pub const SNAPSHOT: &str = "DshSnapshot";
-/// In a port that has the snapshots of `traces` too, those of `tcmc`.
-pub const GRAPH_SNAPSHOT: &str = "DshGraphSnapshot";
+/// In a port that has the snapshots of `traces` too, those of `tcmc`. The `#`, which printers leave out, keeps it apart
+/// from any declared name.
+pub const GRAPH_SNAPSHOT: &str = "DshGraph#Snapshot";
 pub const STABLE: &str = "dsh_stable";
 pub const INITIAL: &str = "dsh_initial";
 pub const STEP: &str = "dsh_small_step";

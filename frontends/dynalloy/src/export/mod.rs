@@ -144,7 +144,8 @@ impl Exporter<'_> {
             }
             let mut first = value;
             if self.is_var(value) && read.contains(&(id, false)) {
-                first = self.variable(generated(format!("{}_first", slot.name)), slot, false);
+                // Variables are shared by name. No declared one has a `#`, and printers leave it out.
+                first = self.variable(generated(format!("{}#_first", slot.name)), slot, false);
                 parts.push(self.model.equal(first, value));
             }
             ends.extend([(slot.now, first), (slot.next, value)]);

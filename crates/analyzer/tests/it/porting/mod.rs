@@ -363,6 +363,21 @@ fn names_that_clash_stay_apart() {
 }
 
 #[test]
+fn a_name_that_a_port_makes_up_is_not_the_users() {
+    let program = "some sig A {}
+        act clear[x: set A] { pre {} post { no x' } }
+        assertCorrectness Same[x, x_first: set A] { pre {} program { clear[x] } post { x = x_first } }
+        check Same expect 1";
+    agrees("m.dals", program, &[ELECTRUM, DASH, IDIOMS[0]]);
+    let statechart = format!(
+        "sig DshGraphSnapshot {{}} {SWITCH}
+        run {{ some DshSnapshot }} for 2 DshSnapshot
+        run {{ dsh_reachability and no DshGraphSnapshot }} for 2 DshSnapshot"
+    );
+    agrees("m.dsh", &statechart, &[ELECTRUM]);
+}
+
+#[test]
 fn liveness_is_refused_where_it_stands_and_the_rest_is_ported() {
     let spec = load_as("m.als", &format!("{LAMPS} check Bright {{ eventually some Lit }}"));
     let port = spec.port(DYNALLOY).unwrap();
