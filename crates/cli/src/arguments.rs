@@ -72,6 +72,18 @@ pub enum Verb {
     /// Print a completion script for a shell.
     #[command(after_help = "Example:\n  alnico completions bash > ~/.local/share/bash-completion/completions/alnico")]
     Completions { shell: clap_complete::Shell },
+    /// Print the version.
+    #[command(hide = true)]
+    Version,
+    /// Say which SAT solvers there are.
+    #[command(hide = true, alias = "natives")]
+    Solvers,
+    /// Alloy's editor; `view` and `lsp` take its place.
+    #[command(hide = true)]
+    Gui {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<std::ffi::OsString>,
+    },
 }
 
 /// What to read, and how much to say on standard error.
@@ -137,14 +149,14 @@ pub struct Solving {
 pub struct Exec {
     #[command(flatten)]
     pub input: Input,
-    /// Only this command: an index from 0, a name, or a glob such as 'Safe*' [default: all].
+    /// Only this command: an index from 0, a name, or a glob such as 'Safe*' or '{a,b}' [default: all].
     #[arg(short, long, value_name = "WHICH")]
     pub command: Vec<String>,
     /// How to show instances.
     #[arg(short = 't', long = "type", value_enum, value_name = "TYPE", default_value_t = Format::Text, ignore_case = true)]
     #[arg(default_value_if("shard", clap::builder::ArgPredicate::IsPresent, "json"))]
     pub format: Format,
-    /// Write a file for each result into this folder; `-` is standard output.
+    /// Write a file for each result into this folder; `-` is standard output. A final `+` becomes the time.
     #[arg(short, long, value_name = "DIR", default_value = "-", value_hint = ValueHint::DirPath)]
     pub output: PathBuf,
     /// Replace the results of an earlier run in the folder. Nothing else in it is touched.
@@ -205,7 +217,7 @@ pub enum Format {
     Svg,
     /// One page to step through, which needs no other file.
     Html,
-    /// Verdicts only, on standard error.
+    /// Verdicts only, on standard error, with -q too.
     None,
 }
 

@@ -8,6 +8,9 @@ use alnico_analyzer::{Heading, Spec};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
+use crate::arguments::Exec;
+use crate::{overwrite, terminal};
+
 /// Leaves room for a suffix within the 255 bytes that a file name may have.
 const MAX_STEM_BYTES: usize = 200;
 
@@ -21,9 +24,13 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Fails before anything is solved if results could not be written, or would replace others without `force`.
-    pub fn open(path: &Path, spec: &Spec, indices: &[usize], extension: &'static str, force: bool) -> Result<Folder> {
+    /// Fails before anything is solved if results could not be written, or would replace others without `-f`.
+    pub fn open(arguments: &Exec, spec: &Spec, indices: &[usize], extension: &'static str) -> Result<Folder> {
+        let path = &with_time(&arguments.output, spec.path());
         prepare(path)?;
+        if *path != arguments.output && !arguments.input.quiet {
+            terminal::eprint(&format!("The results go into {}\n", path.display()));
+        }
         let unwritable = || format!("cannot list the folder {}", path.display());
         let mut folder =
             Folder { path: path.to_owned(), extension, stems: stems(spec.commands()), earlier: Vec::new() };
@@ -31,7 +38,12 @@ impl Folder {
             let file = entry.with_context(unwritable)?.path();
             folder.earlier.extend(indices.iter().find(|&&index| folder.is_result(index, &file)).map(|&it| (it, file)));
         }
-        refuse_to_replace(folder.earlier.iter().min().filter(|_| !force).map(|(_, file)| file))?;
+        let mut inputs = overwrite::files_of(spec.sources());
+        inputs.extend(arguments.theme.clone());
+        for (_, file) in &folder.earlier {
+            overwrite::refuse(file, &inputs)?;
+        }
+        refuse_to_replace(folder.earlier.iter().min().filter(|_| !arguments.force).map(|(_, file)| file))?;
         Ok(folder)
     }
 
@@ -65,6 +77,17 @@ impl Folder {
                 .is_some_and(|it| it.parse::<usize>().is_ok()),
         }
     }
+}
+
+/// As in Alloy, a final `+` stands for the local time, and `+` alone for the model's name and the time.
+fn with_time(folder: &Path, model: &Path) -> PathBuf {
+    let mut name = match folder.to_str().and_then(|name| name.strip_suffix('+')) {
+        None => return folder.to_owned(),
+        Some("") => model.file_stem().unwrap_or_default().to_owned(),
+        Some(name) => name.into(),
+    };
+    name.push(chrono::Local::now().format("-%Y%m%dT%H-%M-%S").to_string());
+    name.into()
 }
 
 /// Makes the folder if need be, and fails unless files can be written in it.

@@ -12,9 +12,10 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use crate::arguments::{Exec, Format};
 use crate::destination::Folder;
 use crate::formats::{json, summary, table, text, xml};
+use crate::lone_document::LoneDocument;
 use crate::shards::Share;
 use crate::terminal::{self, Palette};
-use crate::{Status, input, progress, repl, view};
+use crate::{Status, input, overwrite, progress, repl, view};
 
 pub fn run(arguments: &Exec, notation: Option<Notation>) -> Result<Status> {
     anyhow::ensure!(
@@ -62,6 +63,7 @@ pub struct Reporter<'a> {
     arguments: &'a Exec,
     indices: Vec<usize>,
     folder: Option<Folder>,
+    document: Option<LoneDocument>,
     theme: Theme,
     pub status: Status,
     /// Whether a command may have several instances to tell apart.
@@ -69,25 +71,31 @@ pub struct Reporter<'a> {
     /// What has been said of the present command, when it is written in one piece.
     pending: String,
     count: usize,
+    /// How many instances have gone to standard output as XML.
+    xml_documents: usize,
     answer: Option<Answer>,
 }
 
 impl<'a> Reporter<'a> {
     fn new(spec: &'a Spec, indices: &[usize], arguments: &'a Exec) -> Result<Reporter<'a>> {
         let theme = view::read_theme(arguments.theme.as_deref())?;
+        overwrite::refuse_stdout(arguments.theme.as_slice())?;
         let extension = arguments.format.extension().filter(|_| arguments.output != Path::new("-"));
-        let folder =
-            extension.map(|extension| Folder::open(&arguments.output, spec, indices, extension, arguments.force));
+        let folder = extension.map(|extension| Folder::open(arguments, spec, indices, extension)).transpose()?;
+        // The evaluator shows each instance as it is asked for.
+        let document = LoneDocument::new(arguments.format).filter(|_| folder.is_none() && !arguments.evaluator);
         Ok(Reporter {
             spec,
             arguments,
             indices: indices.to_vec(),
-            folder: folder.transpose()?,
+            folder,
+            document,
             theme,
             status: Status::AsExpected,
             is_numbered: arguments.is_repeated(),
             pending: String::new(),
             count: 0,
+            xml_documents: 0,
             answer: None,
         })
     }
@@ -128,9 +136,21 @@ impl<'a> Reporter<'a> {
             (_, Format::Json) => self.pending.extend([if number > 0 { "," } else { "" }, &text]),
             (Some(_), Format::Text | Format::Table) => self.pending += &text,
             (Some(folder), _) => folder.write(heading.index, Some(number), &text)?,
-            (None, _) => terminal::print(&text)?,
+            (None, _) => self.print_instance(text)?,
         }
         Ok(())
+    }
+
+    fn print_instance(&mut self, text: String) -> Result<()> {
+        if let Some(document) = &mut self.document {
+            return document.add_instance(text);
+        }
+        // Alloy's command line prints one after another too, and scripts split them.
+        self.xml_documents += usize::from(self.arguments.format == Format::Xml);
+        if self.xml_documents == 2 && !self.arguments.input.quiet {
+            terminal::eprint("warning: each instance is an XML document of its own; `-o DIR` gives each a file\n");
+        }
+        Ok(terminal::print(&text)?)
     }
 
     fn answered(&mut self, answer: Answer) -> Result<()> {
@@ -165,6 +185,9 @@ impl<'a> Reporter<'a> {
             let share = Share::of(self.spec, method, &options, &self.indices, heading);
             text = json::line(&answer, remarks, share, &text, sources);
         }
+        if let Some(document) = self.document.take_if(|_| self.indices.last() == Some(&heading.index)) {
+            text = document.finish();
+        }
         let Some(folder) = &mut self.folder else { return Ok(terminal::print(&text)?) };
         // A command that was cut short must not wipe out the results of one that was not.
         let is_cancelled = matches!(answer.fault, Some(Fault::Stopped(alnico_analyzer::Limit::Cancelled)));
@@ -180,13 +203,17 @@ impl<'a> Reporter<'a> {
     /// Verdicts and notes go to standard output unless a program is reading it.
     fn say(&mut self, words: impl Fn(Palette) -> String) -> Result<()> {
         let (format, is_quiet) = (self.arguments.format, self.arguments.input.quiet);
+        if let Some(document) = &mut self.document {
+            document.add_verdict(&words(Palette::default()));
+        }
         match &self.folder {
             Some(_) if format.is_prose() => self.pending += &words(Palette::default()),
             None if format.is_prose() => return Ok(terminal::print(&words(Palette::of_stdout()))?),
             None if format == Format::Json => return Ok(()),
             _ => {}
         }
-        if !is_quiet {
+        // With `-t none` the verdicts are the whole result, unless the evaluator's answers are.
+        if !is_quiet || format == Format::None && !self.arguments.evaluator {
             terminal::eprint(&words(Palette::of_stderr()));
         }
         Ok(())

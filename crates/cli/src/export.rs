@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum, ValueHint};
 
 use crate::arguments::{Input, Solving};
 use crate::formats::summary;
-use crate::{Status, destination, input, terminal};
+use crate::{Status, destination, input, overwrite, terminal};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -61,12 +61,11 @@ pub fn run(arguments: &Export, notation: Option<Notation>) -> Result<Status> {
     let (path, is_stdout) = (&arguments.output, arguments.output == Path::new("-"));
     let is_screen = is_stdout && std::io::stdout().is_terminal();
     ensure!(!is_screen || arguments.to != Target::Aiger, "AIGER is binary; add `-o FILE`, or redirect the output");
-    ensure!(
-        is_stdout || arguments.force || !path.exists(),
-        "{} is there already; add -f to replace it",
-        path.display()
-    );
     let spec = arguments.input.load(notation)?;
+    if !is_stdout {
+        overwrite::refuse(path, &overwrite::files_of(spec.sources()))?;
+        ensure!(arguments.force || !path.exists(), "{} is there already; add -f to replace it", path.display());
+    }
     let [index] = input::select(spec, arguments.command.as_slice())?[..] else {
         bail!("an export holds one command; pick it with -c:\n{}", input::listed(spec).trim_end());
     };

@@ -4,10 +4,9 @@ use alnico_analyzer::{Disk, Heading, LoadOptions, Notation, Spec};
 use anyhow::{Result, bail};
 use itertools::Itertools;
 use tracing::Level;
-use wildmatch::WildMatch;
 
 use crate::arguments::Input;
-use crate::{Status, terminal};
+use crate::{Status, glob, overwrite, terminal};
 
 /// A failure whose diagnostics have been shown.
 #[derive(Debug)]
@@ -42,6 +41,7 @@ impl Input {
             terminal::show_diagnostics(shown, &rejected.sources);
             AlreadyReported
         })?;
+        overwrite::refuse_stdout(&overwrite::files_of(spec.sources()))?;
         tracing::info!("read {}", spec.path().display());
         terminal::show_diagnostics(spec.warnings().iter().filter(|_| !self.quiet), spec.sources());
         Ok(Box::leak(Box::new(spec)))
@@ -64,9 +64,7 @@ pub fn select(spec: &Spec, patterns: &[String]) -> Result<Vec<usize>> {
 
 /// Whether the pattern is the command's index, or a glob that matches its name.
 pub fn picks(pattern: &str, heading: &Heading) -> bool {
-    pattern
-        .parse::<usize>()
-        .map_or_else(|_| WildMatch::new(pattern).matches(&heading.name), |index| heading.index == index)
+    pattern.parse::<usize>().map_or_else(|_| glob::matches(pattern, &heading.name), |index| heading.index == index)
 }
 
 /// The `commands` verb.

@@ -7,8 +7,11 @@ mod exec;
 mod export;
 mod external;
 mod formats;
+mod glob;
 mod input;
+mod lone_document;
 mod lsp;
+mod overwrite;
 mod port;
 mod progress;
 mod repl;
@@ -20,13 +23,18 @@ use std::io;
 use std::process::ExitCode;
 
 pub use alnico_analyzer::Notation;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{CommandFactory, FromArgMatches};
 
 use crate::arguments::{Arguments, Verb};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const SOLVERS: &str = "\
+cadical  Built in, and used whatever -s says.
+For any other solver that reads DIMACS, give its command: --solver-command 'kissat -q'
+";
 
 /// How the program ends. Of several, the last listed here counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,11 +78,18 @@ pub fn main(name: &'static str, notation: Option<Notation>) -> ExitCode {
         Verb::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command(), name, &mut script);
-            terminal::print(&String::from_utf8_lossy(&script))?;
-            Ok(Status::AsExpected)
+            answer_with(&String::from_utf8_lossy(&script))
         }
+        Verb::Version => answer_with(&command().render_version()),
+        Verb::Solvers => answer_with(SOLVERS),
+        Verb::Gui { .. } => bail!("use `{name} view FILE` to explore results, and `{name} lsp` in your editor"),
     });
     ExitCode::from(outcome.unwrap_or_else(report).code())
+}
+
+fn answer_with(text: &str) -> Result<Status> {
+    terminal::print(text)?;
+    Ok(Status::AsExpected)
 }
 
 fn report(error: anyhow::Error) -> Status {

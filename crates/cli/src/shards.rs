@@ -110,6 +110,7 @@ impl Share {
 }
 
 pub fn merge(arguments: &Merge) -> Result<Status> {
+    crate::overwrite::refuse_stdout(&arguments.files)?;
     let lines: Vec<Line> = arguments.files.iter().map(|path| read(path)).flatten_ok().try_collect()?;
     let first = &lines.first().context("there are no results to merge")?.shard;
     for Line { shard, .. } in &lines {

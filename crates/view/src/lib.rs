@@ -18,8 +18,8 @@ mod workspace;
 
 pub use crate::canvas::escape;
 pub use crate::dot::dot;
-pub use crate::page::html;
+pub use crate::page::{html, html_notice};
 pub use crate::server::Server;
-pub use crate::sheet::svg;
+pub use crate::sheet::{svg, svg_notice};
 pub use crate::theme::{Theme, ThemeError};
 pub use crate::workspace::Project;

@@ -38,6 +38,15 @@ pub fn html(listing: &Listing, spec: &Spec, theme: &Theme) -> String {
     page(&format!("{heading} - {}", spec.path().display()), &scripts)
 }
 
+/// Lines of text as a whole HTML file, for when there is no instance to step through.
+pub fn html_notice(text: &str) -> String {
+    let lines = text.lines().map(escape).join("\n");
+    format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>No instance to show</title>\n\
+         <h1>No instance to show</h1>\n<pre>{lines}</pre>\n</html>\n"
+    )
+}
+
 /// The page that asks a server for its results, and loads [`script`] from it.
 pub fn served(title: &str) -> String {
     page(title, "<script type=\"module\" src=\"/page.js\"></script>")

@@ -28,6 +28,12 @@ pub fn svg(listing: &Listing, theme: &Theme) -> String {
     side_by_side(&panels.collect_vec()).finish()
 }
 
+/// Lines of text as a whole SVG document, for when there is no instance to draw.
+pub fn svg_notice(text: &str) -> String {
+    let lines = text.lines().map(str::to_owned).collect_vec();
+    panel("No instance to show", &lines, &Canvas::default()).finish()
+}
+
 /// How the trace came to a moment and, if it is the last, where it goes back to.
 pub fn steps_around(listing: &Listing, moment: usize) -> [String; 2] {
     let steps = listing.innermost_steps();

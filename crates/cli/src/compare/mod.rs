@@ -26,7 +26,7 @@ use self::cases::Case;
 use self::measure::Bench;
 use self::results::{Cell, Omission, Report, Row};
 use crate::terminal::{self, Palette};
-use crate::{Status, destination, exec, input};
+use crate::{Status, destination, exec, input, overwrite};
 
 /// What `--output` writes.
 const FILES: [(&str, Format); 3] =
@@ -39,6 +39,8 @@ const MAX_PROGRESS_CHARS: usize = 78;
 
 pub fn run(arguments: &Compare, notation: Option<Notation>) -> Result<Status> {
     let mut cases = cases::find(&arguments.paths, notation)?;
+    let inputs = versions::files_read(&cases, arguments);
+    overwrite::refuse_stdout(&inputs)?;
     let mut omissions = Vec::new();
     let properties = cases.iter_mut().map(|case| versions::survey(case, arguments, &mut omissions)).collect_vec();
     let total = properties.iter().map(Vec::len).sum::<usize>() * arguments.points().len();
@@ -48,7 +50,7 @@ pub fn run(arguments: &Compare, notation: Option<Notation>) -> Result<Status> {
         0 => bail!("no command matches `{}`", arguments.command.join("` or `")),
         _ => {}
     }
-    let files = claim_files(arguments)?;
+    let files = claim_files(arguments, &inputs)?;
 
     let interrupted = Arc::new(AtomicBool::new(false));
     exec::catch_interrupts(&interrupted, &[SIGINT, SIGTERM])?;
@@ -124,12 +126,15 @@ impl Study<'_> {
 }
 
 /// Fails before anything is solved if the files could not be written, or would replace others unasked.
-fn claim_files(arguments: &Compare) -> Result<Vec<(PathBuf, Format)>> {
+fn claim_files(arguments: &Compare, inputs: &[PathBuf]) -> Result<Vec<(PathBuf, Format)>> {
     if arguments.output == Path::new("-") {
         return Ok(Vec::new());
     }
     destination::prepare(&arguments.output)?;
     let files = FILES.map(|(name, format)| (arguments.output.join(name), format));
+    for (file, _) in &files {
+        overwrite::refuse(file, inputs)?;
+    }
     destination::refuse_to_replace(files.iter().map(|(file, _)| file).find(|file| file.exists() && !arguments.force))?;
     Ok(files.into())
 }

@@ -8,7 +8,7 @@ use itertools::{Itertools, iproduct};
 use super::cases::{Case, Model};
 use super::{Compare, Omission};
 use crate::input::picks;
-use crate::terminal;
+use crate::{overwrite, terminal};
 
 const NOTATIONS: [Notation; 3] = [Notation::Electrum, Notation::DynAlloy, Notation::Dash];
 const IDIOMS: [(Idiom, &str); 3] =
@@ -46,6 +46,20 @@ pub fn survey(case: &mut Case, arguments: &Compare, omissions: &mut Vec<Omission
     });
     let versions = originals(case, arguments, Resize::default());
     versions.into_iter().flat_map(|version| version.properties).map(|(name, _)| name).unique().collect()
+}
+
+/// The models and the modules that they open, with errors or without.
+pub fn files_read(cases: &[Case], arguments: &Compare) -> Vec<PathBuf> {
+    let mut read = Vec::new();
+    for model in cases.iter().flat_map(|case| &case.models) {
+        for files in model.readings() {
+            read.extend(match load(model, &files, arguments) {
+                Ok(spec) => overwrite::files_of(spec.sources()),
+                Err(rejected) => overwrite::files_of(&rejected.sources),
+            });
+        }
+    }
+    read
 }
 
 /// The case's own models at this size, and then the ports that are asked for.

@@ -105,3 +105,37 @@ fn shells_get_completions() {
         assert!(Desk::with("").run(&format!("completions {shell}")).stdout.contains("no-notes"), "{shell}");
     }
 }
+
+#[test]
+fn alloys_patterns_pick_commands() {
+    let desk = Desk::with("run a {} run b {} run ab {} run c1 {} run {}");
+    for (pattern, indices) in [
+        ("{a,b}", json!([0, 1])),
+        ("a|c?", json!([0, 3])),
+        ("a{,b}", json!([0, 2])),
+        ("[b-c]*", json!([1, 3])),
+        ("run$*", json!([4])),
+        ("{a,b", json!([])),
+        ("a)|(b", json!([])),
+    ] {
+        assert_eq!(desk.run(&format!("m.als -t json -c {pattern}")).column("index"), indices, "{pattern}");
+    }
+}
+
+#[test]
+fn alloys_other_verbs_answer_or_say_what_to_use() {
+    let desk = Desk::with(LAMP);
+    assert_eq!(desk.run("version").stdout, concat!("alnico ", env!("CARGO_PKG_VERSION"), "\n"));
+    assert!(desk.run("solvers").stdout.contains("--solver-command"));
+    for arguments in ["gui", "gui m.als"] {
+        let outcome = desk.run(arguments);
+        assert!(outcome.status == 2 && outcome.stderr.contains("alnico view FILE"), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_quiet_run_without_instances_still_has_its_verdicts() {
+    let outcome = Desk::with(LAMP).run("m.als -q -t none -c 0 -c 1");
+    let verdicts = "run Blinks: instance found, 2 states\ncheck StaysDark: counterexample found, 2 states\n";
+    assert_eq!((outcome.stdout.as_str(), outcome.stderr.as_str()), ("", verdicts));
+}

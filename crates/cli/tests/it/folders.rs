@@ -36,3 +36,15 @@ fn a_folder_that_cannot_be_written_is_refused_before_solving() {
     let refused = Desk::with(LAMP).run("m.als -o m.als/out");
     assert!(refused.status == 2 && refused.stderr.starts_with("error: cannot write to the folder m.als/out"));
 }
+
+#[test]
+fn a_final_plus_becomes_the_time() {
+    for (folder, expected) in [("out+", "out-99999999T99-99-99"), ("+", "m-99999999T99-99-99"), ("out+/", "out+")] {
+        let desk = Desk::with("run Empty {}");
+        desk.run(&format!("m.als -o {folder}"));
+        let mut entries = std::fs::read_dir(desk.0.path()).unwrap().map(|entry| entry.unwrap().path());
+        let made = entries.find(|path| path.join("Empty.txt").is_file()).unwrap();
+        let name = made.file_name().unwrap().to_str().unwrap();
+        assert_eq!(name.replace(|letter: char| letter.is_ascii_digit(), "9"), expected);
+    }
+}

@@ -7,6 +7,7 @@ mod exec;
 mod export;
 mod folders;
 mod formats;
+mod inputs;
 mod neovim;
 mod pictures;
 mod port;

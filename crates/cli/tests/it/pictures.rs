@@ -80,3 +80,29 @@ fn the_users_text_stays_text_in_svg_and_dot() {
     let svg = String::from_utf8(graphviz.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!(groups(&svg[svg.find("<svg").unwrap()..], "node"), expected);
 }
+
+#[test]
+fn standard_output_gets_one_picture_or_none_at_all() {
+    let desk = Desk::with("sig A {} run One { some A } check Holds { A in univ } run Two { no A }");
+    for (format, start) in [("svg", "<svg"), ("html", "<!doctype html>")] {
+        for several in ["", "-c One -r 2"] {
+            let refused = desk.run(&format!("m.als -t {format} {several}"));
+            assert!(refused.status == 2 && refused.stdout.is_empty() && refused.stderr.contains("-o DIR"));
+        }
+        let one = desk.run(&format!("m.als -t {format} -c One -c Holds"));
+        assert!(one.status == 0 && one.stdout.matches(start).count() == 1 && one.stdout.contains("A$0"));
+        let none = desk.run(&format!("m.als -q -t {format} -c Holds"));
+        assert!(none.status == 0 && none.stdout.matches(start).count() == 1, "{}", none.stdout);
+        assert!(none.stdout.contains("check Holds: no counterexample"), "{}", none.stdout);
+    }
+    let none = desk.run("m.als -t svg -c Holds").stdout;
+    assert_eq!(texts(Document::parse(&none).unwrap().root())[0], "No instance to show");
+}
+
+#[test]
+fn xml_and_dot_follow_one_another_on_standard_output() {
+    let desk = Desk::with("sig A {} run { some A }");
+    let xml = desk.run("m.als -t xml -r 3");
+    assert_eq!((xml.stdout.matches("<alloy").count(), xml.stderr.matches("`-o DIR`").count()), (3, 1));
+    assert_eq!(desk.run("m.als -t dot -r 3").stdout.matches("digraph").count(), 3);
+}
