@@ -3,6 +3,7 @@
 //! Every port passes through one form, a [`Document`] of static and lasso commands. So each notation needs one way into
 //! it and one printer out of it.
 
+mod defined;
 mod housing;
 mod import;
 mod merge;

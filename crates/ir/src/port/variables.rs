@@ -16,6 +16,7 @@ impl Document {
     /// A top-level `var` signature stays, as the atoms that it may ever have. Gives the variable for each signature
     /// that gets one. If there is such a signature, `univ` must have been spelled out.
     pub fn separate_variables(&mut self) -> FxHashMap<SigId, FieldId> {
+        self.call_timed_definitions();
         let model = &mut self.model;
         let mut declarations = Declarations { model, footprints: Footprints::default(), always: Vec::new() };
         let bounds: Vec<_> =
@@ -143,11 +144,9 @@ impl Declarations<'_> {
     fn field(&mut self, id: FieldId) -> Option<Bound> {
         let field = self.model.fields[id].clone();
         let owner = field.owner?;
-        let terms = match &field.value {
-            FieldValue::Within(bound) => bound.terms(),
-            FieldValue::Defined(value) => vec![*value],
-        };
-        let is_timed = self.model.sigs[owner.sig].is_var || terms.into_iter().any(|term| self.is_timed(term));
+        let FieldValue::Within(declared) = field.value else { return None };
+        let is_timed =
+            self.model.sigs[owner.sig].is_var || declared.terms().into_iter().any(|term| self.is_timed(term));
         if !field.is_var && !is_timed && field.disjoint_from.iter().all(|other| !self.model.fields[*other].is_var) {
             return None;
         }
@@ -173,24 +172,19 @@ impl Declarations<'_> {
                 Box::new(bound),
             )
         };
-        let bound = match field.value {
-            FieldValue::Within(bound) if field.is_var && !is_timed && model.is_plain(&bound) => match bound {
+        let bound = if field.is_var && !is_timed && model.is_plain(&declared) {
+            match declared {
                 Bound::Of(multiplicity, set) => from_owners(multiplicity, Bound::Of(Multiplicity::Set, set)),
                 wide => from_owners(Multiplicity::Set, wide),
-            },
-            value => {
-                each.push(match value {
-                    FieldValue::Within(bound) => model.generate(Term::Conforms(own, bound)),
-                    FieldValue::Defined(value) => model.equal(own, value),
-                });
-                let owned = model.binary(BinaryOp::Domain, owners, whole);
-                let is_wider =
-                    model.sigs[owner.sig].is_var || matches!(model.sigs[owner.sig].kind, SigKind::Subset { .. });
-                self.always.extend(is_wider.then(|| model.generate(Term::Compare(CompareOp::In, whole, owned))));
-                let skipped = usize::from(!field.is_var);
-                let products = field.ty.products.iter().map(|product| product[skipped..].to_vec()).collect();
-                model.bound_of(&Type { arity: field.ty.arity - skipped as u32, products })
             }
+        } else {
+            each.push(model.generate(Term::Conforms(own, declared)));
+            let owned = model.binary(BinaryOp::Domain, owners, whole);
+            let is_wider = model.sigs[owner.sig].is_var || matches!(model.sigs[owner.sig].kind, SigKind::Subset { .. });
+            self.always.extend(is_wider.then(|| model.generate(Term::Compare(CompareOp::In, whole, owned))));
+            let skipped = usize::from(!field.is_var);
+            let products = field.ty.products.iter().map(|product| product[skipped..].to_vec()).collect();
+            model.bound_of(&Type { arity: field.ty.arity - skipped as u32, products })
         };
         if !each.is_empty() {
             let body = model.conjoin(each);

@@ -339,6 +339,39 @@ fn declarations_that_vary_become_facts() {
     agrees("m.als", text, &[[ELECTRUM, DYNALLOY, DASH].as_slice(), &IDIOMS].concat());
 }
 
+/// Every target, with a command's trace replayed both ways.
+fn agrees_everywhere(text: &str) {
+    agrees("m.als", text, &[[ELECTRUM, DYNALLOY, DASH].as_slice(), &IDIOMS].concat());
+}
+
+#[test]
+fn a_defined_field_follows_the_state() {
+    agrees_everywhere(
+        "sig Seat {} one sig Hall { var taken: set Seat, free = Seat - taken, pairs = free -> taken, load = #taken }
+        fact { no taken and always some s: Seat | Hall.taken' = Hall.taken + s }
+        check { always Hall.free = Seat } for 2 but 3 steps expect 1
+        check { always no pairs } for 2 but 3 steps expect 1
+        run { eventually Hall.load = 2 } for 2 but 3 steps
+        check { always no Hall.free & Hall.taken } for 2 but 3 steps",
+    );
+    agrees_everywhere(
+        "sig Node { var to: set Node, far = to.@to, wide = far -> to, degree = #to, var alias = Node } { lone far }
+        var sig Busy in Node { others = Node - this }
+        fact { no to and no Busy and always (to in to' and Busy in Busy') }
+        check { always no wide } for 2 but 2 steps expect 1
+        check { always no others } for 2 but 2 steps expect 1
+        run { eventually 1 in Node.degree } for 2 but 2 steps
+        check { always (alias = Node -> Node and others.Node in Busy and all n: Node | lone n.far) } for 2 but 2 steps",
+    );
+}
+
+#[test]
+fn a_defined_field_may_hold_atoms_of_another_state() {
+    let text = "var sig Guest {} some sig Desk { due = Guest' -> Guest' }
+        run { no Guest and some due } for 1 but 2 steps";
+    agrees("m.als", text, &IDIOMS);
+}
+
 #[test]
 fn each_loop_keeps_its_own_bound() {
     let text = "sig A {}
