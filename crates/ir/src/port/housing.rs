@@ -72,6 +72,14 @@ impl Document {
     }
 }
 
+impl Model {
+    /// Whether the signature is in the `extends` tree, and a port declares it with braces that can hold fields.
+    pub(super) fn takes_fields(&self, id: SigId) -> bool {
+        let is_closed = self.ancestors(id).any(|sig| self.sigs[sig].is_enum) || self.is_library(&self.sigs[id].name);
+        !is_closed && matches!(self.sigs[id].kind, SigKind::TopLevel | SigKind::Extends(_))
+    }
+}
+
 /// The signatures that `set` is the union of.
 fn summands(model: &Model, set: TermId) -> Option<Vec<SigId>> {
     let (mut sigs, mut pending) = (Vec::new(), vec![set]);
@@ -100,6 +108,5 @@ fn rows(model: &Model, bound: &Bound) -> Option<(SigId, Bound)> {
         _ => return None,
     };
     let Term::Sig(id) = model.terms[first] else { return None };
-    let is_closed = model.ancestors(id).any(|sig| model.sigs[sig].is_enum) || model.is_library(&model.sigs[id].name);
-    (!is_closed && matches!(model.sigs[id].kind, SigKind::TopLevel | SigKind::Extends(_))).then_some((id, row))
+    model.takes_fields(id).then_some((id, row))
 }

@@ -116,6 +116,14 @@ impl Document {
         let is_named = |sig: &&SigId| !(model.sigs[**sig].name.is_private && model.is_library(&model.sigs[**sig].name));
         let sigs: Vec<SigId> = tops.iter().filter(is_named).copied().chain([SigId::INT, SigId::STRING]).collect();
         let has_var = sigs.iter().any(|sig| model.sigs[*sig].is_var);
+        for id in model.sigs.ids() {
+            if !model.is_library(&model.sigs[id].name)
+                && let SigKind::Subset { parents, .. } = &mut model.sigs[id].kind
+                && parents.contains(&SigId::UNIV)
+            {
+                parents.clone_from(&sigs);
+            }
+        }
         let terms = sigs.into_iter().map(|sig| model.generate(Term::Sig(sig))).collect();
         let mut speller = Speller { atoms: model.union_of(terms, 1), has_var, done: FxHashMap::default() };
         self.rewrite(false, &mut |model, term, module| match model.modules[module].is_library {

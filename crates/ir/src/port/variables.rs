@@ -1,13 +1,13 @@
 //! Turns `var` signatures and fields into *variables*, which are fields without an owner whose bounds do not change. The
 //! traces stay the same.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Document;
 use crate::retime::Footprints;
 use crate::{
-    BinaryOp, Bound, CompareOp, Decl, FieldId, FieldValue, Model, ModuleId, Multiplicity, Quantifier, Relation, SigId,
-    SigKind, TemporalOp, Term, TermId, Type, VarId,
+    BinaryOp, Bound, CompareOp, Decl, FieldId, FieldValue, Model, ModuleId, Multiplicity, Owner, Quantifier, Relation,
+    SigId, SigKind, TemporalOp, Term, TermId, Type, VarId,
 };
 
 impl Document {
@@ -114,10 +114,12 @@ impl Model {
                 self.sigs[id].kind = SigKind::Subset { parents, is_equal: false };
             }
         }
+        let mut hosts = FxHashMap::default();
         for id in self.fields.ids() {
-            let owner = self.fields[id].owner.filter(|owner| is_gone(self, &owner.sig));
-            let host = owner.and_then(|owner| Some(*self.type_of(Relation::Sig(owner.sig)).products.first()?.first()?));
-            self.fields[id].owner.iter_mut().zip(host).for_each(|(owner, host)| owner.sig = host);
+            if let Some(owner) = self.fields[id].owner.filter(|owner| is_gone(self, &owner.sig)) {
+                let sig = *hosts.entry(owner.sig).or_insert_with(|| self.host_for_fields(owner.sig));
+                self.fields[id].owner = Some(Owner { sig, ..owner });
+            }
         }
         for &id in varying {
             let is_gone = is_gone(self, &id);
@@ -127,6 +129,18 @@ impl Model {
                 sig.name.text += "Pool";
             } else if is_gone {
                 self.retire(Relation::Sig(id));
+            }
+        }
+    }
+
+    /// A signature that has every atom that the subset may ever have, and can declare its static fields.
+    fn host_for_fields(&mut self, subset: SigId) -> SigId {
+        let parents: Vec<SigId> = self.type_of(Relation::Sig(subset)).products.into_iter().flatten().collect();
+        match parents[..] {
+            [only] if self.takes_fields(only) => only,
+            _ => {
+                let name = format!("{}Pool", self.sigs[subset].name.text);
+                self.add_sig(&name, SigKind::Subset { parents, is_equal: true }, Multiplicity::Set)
             }
         }
     }
@@ -147,7 +161,10 @@ impl Declarations<'_> {
         let FieldValue::Within(declared) = field.value else { return None };
         let is_timed =
             self.model.sigs[owner.sig].is_var || declared.terms().into_iter().any(|term| self.is_timed(term));
-        if !field.is_var && !is_timed && field.disjoint_from.iter().all(|other| !self.model.fields[*other].is_var) {
+        let is_apart_from_var = field.disjoint_from.iter().any(|other| self.model.fields[*other].is_var);
+        // A bound may read the fields that its signature inherits, and a subset of a `var` signature gets other parents.
+        let loses_sight = self.is_within_var_sig(owner.sig) && !self.model.is_plain(&declared);
+        if !(field.is_var || is_timed || is_apart_from_var || loses_sight) {
             return None;
         }
         let model = &mut *self.model;
@@ -236,6 +253,17 @@ impl Declarations<'_> {
                 self.model.quantified(Quantifier::All, vec![decl], body)
             }
         });
+    }
+
+    /// Whether a chain of `in` leads from the signature to one that is `var`.
+    fn is_within_var_sig(&self, sig: SigId) -> bool {
+        let (mut pending, mut seen) = (vec![sig], FxHashSet::default());
+        while let Some(next) = pending.pop() {
+            if let SigKind::Subset { parents, .. } = &self.model.sigs[next].kind {
+                pending.extend(parents.iter().filter(|parent| seen.insert(**parent)));
+            }
+        }
+        seen.into_iter().any(|above| self.model.sigs[above].is_var)
     }
 
     fn is_timed(&mut self, term: TermId) -> bool {

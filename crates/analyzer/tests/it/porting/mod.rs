@@ -373,6 +373,51 @@ fn a_defined_field_may_hold_atoms_of_another_state() {
 }
 
 #[test]
+fn a_field_of_a_subset_stays_on_every_parent() {
+    for owner in ["var sig Pet in Cat + Dog", "sig Tame in Cat + Dog {} var sig Pet in Tame", "var sig Pet in univ"] {
+        for field in ["likes", "var likes"] {
+            agrees_everywhere(&format!(
+                "sig Cat, Dog {{}} {owner} {{ {field}: one Cat }}
+                fact {{ Pet in Cat + Dog and always Pet' = Pet }}
+                check {{ always no Pet & Dog }} for 1 but 2 steps expect 1
+                check {{ always likes.Cat = Pet }} for 1 but 2 steps"
+            ));
+        }
+    }
+}
+
+#[test]
+fn a_subset_of_integers_or_constants_keeps_its_fields() {
+    for parent in ["Int", "Suit", "Suit + Card"] {
+        agrees_everywhere(&format!(
+            "enum Suit {{ Red, Black }} sig Card {{}} var lone sig Trump in {parent} {{ top: one Card }}
+            fact {{ always Trump' = Trump }}
+            check {{ always no top }} for 1 but 2 steps expect 1"
+        ));
+    }
+}
+
+#[test]
+fn a_subset_of_a_var_subset_still_reads_its_fields() {
+    agrees_everywhere(
+        "sig Cat, Dog {} var sig Pet in Cat + Dog { likes: set Cat } sig Old in Pet { best: one likes, same = likes }
+        fact { always Pet' = Pet }
+        check { always no Dog.best } for 1 but 2 steps expect 1
+        check { always (best in likes and best in same) } for 1 but 2 steps",
+    );
+}
+
+#[test]
+fn a_subset_of_univ_has_only_the_atoms_of_the_original() {
+    agrees_everywhere(
+        "var sig Cat {} sig Kept in univ {} var sig Seen in univ {}
+        fact { always Cat in Cat' }
+        check { always Kept + Seen in Cat + Int } for 1 but 2 steps
+        run { eventually some Seen & Cat } for 1 but 2 steps",
+    );
+}
+
+#[test]
 fn each_loop_keeps_its_own_bound() {
     let text = "sig A {}
         act grow[s: set A] { pre {} post { s in s' and one s' - s } }
