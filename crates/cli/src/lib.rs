@@ -74,7 +74,7 @@ pub fn main(name: &'static str, notation: Option<Notation>) -> ExitCode {
         Verb::Export(arguments) => export::run(&arguments, notation),
         Verb::Merge(arguments) => shards::merge(&arguments),
         Verb::View(arguments) => view::run(&arguments, notation),
-        Verb::Lsp { .. } => lsp::run(),
+        Verb::Lsp { .. } => Ok(lsp::run()),
         Verb::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command(), name, &mut script);

@@ -1,15 +1,16 @@
 //! The language server, with results in the words of `exec`.
 
 use alnico_analyzer::{Answer, Instance, Remarks, Spec};
-use anyhow::{Result, anyhow};
 
 use crate::Status;
 use crate::formats::{summary, text};
-use crate::terminal::Palette;
+use crate::terminal::{self, Palette};
 
-pub fn run() -> Result<Status> {
-    alnico_lsp::serve_stdio(describe).map_err(|error| anyhow!(error))?;
-    Ok(Status::AsExpected)
+pub fn run() -> Status {
+    let Err(error) = alnico_lsp::serve_stdio(describe) else { return Status::AsExpected };
+    terminal::eprint(&format!("error: {error}\n"));
+    // The protocol asks for status 1 from a server that was not shut down.
+    Status::Unexpected
 }
 
 fn describe(spec: &Spec, answer: &Answer, instance: Option<&Instance>, remarks: &Remarks) -> String {

@@ -6,16 +6,18 @@ use std::path::{Path, PathBuf};
 use alnico_alloy::Index;
 use alnico_analyzer::{Inspection, LoadOptions, Notation};
 use alnico_syntax::{Diagnostic, Disk, FileId, Loader, Severity, Span};
-use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, Position, Range, Uri};
+use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, Position, Range};
 
 use crate::places;
+use crate::stamps::{StampingLoader, Stamps};
 
 /// The editor's texts, in front of the disk.
 #[derive(Clone, Default)]
 pub struct Buffers(pub HashMap<PathBuf, String>);
 
 pub struct Document {
-    pub uri: Uri,
+    /// As the client spells it.
+    pub uri: String,
     pub version: i32,
     pub notation: Notation,
     /// `None` after a change to it or to a file that it reads.
@@ -36,6 +38,7 @@ pub struct Analysis {
     pub paths: Vec<PathBuf>,
     /// The document itself.
     pub file: FileId,
+    pub stamps: Stamps,
 }
 
 impl Loader for Buffers {
@@ -72,9 +75,10 @@ impl Analysis {
         let path = places::path_of(&document.uri);
         let model = is_property_file(&path).then(|| model_of(&path)).flatten();
         let paths: Vec<PathBuf> = model.into_iter().chain([path.clone()]).collect();
-        let inspection = Inspection::of(&paths, buffers, document.notation);
+        let loader = StampingLoader::new(buffers);
+        let inspection = Inspection::of(&paths, &loader, document.notation);
         let file = inspection.sources.iter().find(|(_, file)| file.path == path).map_or(FileId(0), |(id, _)| id);
-        Analysis { inspection, paths, file }
+        Analysis { inspection, paths, file, stamps: loader.into_stamps() }
     }
 
     pub fn load_options(notation: Notation) -> LoadOptions {
@@ -106,7 +110,7 @@ impl Analysis {
     }
 
     /// The document's own diagnostics, and at its top the errors in the files that it opens.
-    pub fn diagnostics(&self) -> Vec<lsp_types::Diagnostic> {
+    pub fn diagnostics(&self, with_related_places: bool) -> Vec<lsp_types::Diagnostic> {
         let sources = &self.inspection.sources;
         let convert = |diagnostic: &Diagnostic| {
             let is_own = diagnostic.span.file == self.file || diagnostic.span.is_generated();
@@ -130,7 +134,7 @@ impl Analysis {
                 }),
                 source: Some("alnico".to_owned()),
                 message: diagnostic.help.iter().fold(message, |message, help| format!("{message}\nhelp: {help}")),
-                related_information: Some(places.into_iter().filter_map(related).collect()),
+                related_information: with_related_places.then(|| places.into_iter().filter_map(related).collect()),
                 ..lsp_types::Diagnostic::default()
             })
         };

@@ -5,7 +5,7 @@ use alnico_analyzer::Notation;
 use alnico_syntax::{Dialect, Kind, Span, is_declared_at, lex};
 use itertools::Itertools;
 use lsp_types::{CodeLens, CompletionItem, CompletionItemKind, DocumentSymbol, Hover, HoverContents, Location};
-use lsp_types::{MarkupContent, MarkupKind, Position, Range, Uri};
+use lsp_types::{MarkupContent, MarkupKind, Position, Range};
 
 use crate::analysis::{Analysis, Document};
 use crate::{places, runs};
@@ -22,7 +22,11 @@ fn width(span: Span) -> u32 {
 }
 
 impl Analysis {
-    pub fn hover(&self, position: Position) -> Option<Hover> {
+    pub fn hover(&self, position: Position, kind: MarkupKind) -> Option<Hover> {
+        let is_markdown = kind == MarkupKind::Markdown;
+        let block = |language, text: String| {
+            if is_markdown { format!("```{language}\n{}\n```", text.replace("```", "'''")) } else { text }
+        };
         let (cursor, index) = (self.cursor(position)?, self.index()?);
         let model = &self.inspection.checked.as_ref()?.model;
         let name = self.name_at(cursor);
@@ -30,24 +34,18 @@ impl Analysis {
         let smallest = around.min_set_by_key(|(span, _)| width(*span));
         let types =
             smallest.iter().map(|(_, ty)| if ty.arity == 0 { "formula".to_owned() } else { describe_type(model, ty) });
-        let types = types.unique().map(|ty| format!("type: `{ty}`"));
-        let declaration =
-            name.and_then(|(_, definition)| self.heading(definition)).map(|text| format!("```alloy\n{text}\n```"));
+        let types = types.unique().map(|ty| if is_markdown { format!("type: `{ty}`") } else { format!("type: {ty}") });
+        let declaration = name.and_then(|(_, definition)| self.heading(definition)).map(|text| block("alloy", text));
         let symbol = name.and_then(|(_, definition)| self.symbols().find(|symbol| symbol.name.span == definition));
         let names =
             model.sigs.values().map(|sig| &sig.name).chain(model.functions.values().map(|function| &function.name));
         let comment = names
             .filter(|declared| name.is_some_and(|(_, definition)| declared.span == definition))
             .find_map(|name| name.comment.clone());
-        let comment = comment
-            .or(symbol.and_then(|symbol| symbol.comment.clone()))
-            .map(|text| format!("```text\n{}\n```", text.replace("```", "'''")));
+        let comment = comment.or(symbol.and_then(|symbol| symbol.comment.clone())).map(|text| block("text", text));
         let value = declaration.into_iter().chain(types).chain(comment).join("\n\n");
         let span = smallest.first().map(|(span, _)| *span).or(name.map(|(usage, _)| usage))?;
-        Some(Hover {
-            contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
-            range: Some(self.range(span)),
-        })
+        Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: Some(self.range(span)) })
     }
 
     /// Where the name at `position` is declared. In a macro it may have several meanings.
@@ -106,7 +104,7 @@ impl Analysis {
     }
 
     /// One for each command of the document.
-    pub fn lenses(&self, uri: &Uri) -> Vec<CodeLens> {
+    pub fn lenses(&self, uri: &str) -> Vec<CodeLens> {
         let lens = |symbol: &Symbol| {
             let SymbolKind::Command(index) = symbol.kind else { return None };
             Some(CodeLens {

@@ -4,10 +4,15 @@
 //! a command runs on another thread.
 
 mod analysis;
+mod client;
 mod features;
+mod lifecycle;
 mod places;
+mod results;
 mod runs;
 mod server;
+mod stamps;
+mod transport;
 
 pub use lsp_server::Connection;
 
@@ -16,7 +21,8 @@ pub use self::server::{Error, serve};
 
 /// Serves one client on standard input and output until it says `exit`.
 pub fn serve_stdio(describe: Describe) -> Result<(), Error> {
-    let (connection, threads) = Connection::stdio();
-    serve(connection, describe)?;
-    Ok(threads.join()?)
+    let (connection, writer) = transport::stdio();
+    let outcome = serve(connection, describe);
+    writer.join().map_err(|_| "the thread that writes to the client panicked")??;
+    outcome
 }

@@ -9,11 +9,17 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 /// A buffer that was never saved has no path, so its URI stands in for one.
-pub fn path_of(uri: &Uri) -> PathBuf {
-    if uri.scheme().is_none_or(|scheme| scheme.as_str() != "file") {
-        return uri.as_str().into();
-    }
-    let path = percent_decode_str(uri.path().as_str()).decode_utf8_lossy();
+///
+/// The URI is plain text, because editors leave characters such as `[` and `é` unescaped, which a [`Uri`] refuses.
+pub fn path_of(uri: &str) -> PathBuf {
+    let Some((_, rest)) = uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file")) else {
+        return uri.into();
+    };
+    let path = match rest.strip_prefix("//") {
+        Some(host_and_path) => host_and_path.trim_start_matches(|letter| letter != '/'),
+        None => rest,
+    };
+    let path = percent_decode_str(path.split(['?', '#']).next().unwrap_or_default()).decode_utf8_lossy();
     if cfg!(windows) { path.trim_start_matches('/').into() } else { path.as_ref().into() }
 }
 

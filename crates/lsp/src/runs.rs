@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use alnico_analyzer::{Answer, Batch, Event, Instance, Notation, Remarks, Settings, Spec};
-use lsp_types::{Command, Uri};
+use lsp_types::Command;
 use serde::Serialize;
 
 use crate::analysis::{Analysis, Buffers};
@@ -34,8 +34,8 @@ pub struct Report {
     pub text: String,
 }
 
-pub fn command(uri: &Uri, index: usize, name: &str) -> Command {
-    Command::new(format!("Execute {name}"), COMMAND.to_owned(), Some(vec![uri.as_str().into(), index.into()]))
+pub fn command(uri: &str, index: usize, name: &str) -> Command {
+    Command::new(format!("Execute {name}"), COMMAND.to_owned(), Some(vec![uri.into(), index.into()]))
 }
 
 impl Run {

@@ -8,108 +8,123 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use alnico_syntax::{Disk, Loader};
+use crossbeam_channel::RecvTimeoutError;
 use itertools::Itertools;
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types::notification::{self as notice, Notification as _};
 use lsp_types::request::{self, Request as _};
 use lsp_types::*;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, from_value, json, to_value};
+use tempfile::TempDir;
 
 use crate::analysis::{Analysis, Buffers, Document, notation_of};
+use crate::client::Client;
 use crate::places::path_of;
 use crate::runs::{self, Describe, Run};
+use crate::{lifecycle, results};
 
 pub type Error = Box<dyn std::error::Error + Send + Sync>;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
+/// How long an edit waits for the next, so that of a burst only the last is checked.
+const PAUSE: Duration = Duration::from_millis(30);
+
+/// How often an idle server looks for files that have changed on disk.
+const POLL: Duration = Duration::from_secs(1);
+
 struct Server {
     connection: Connection,
+    client: Client,
     describe: Describe,
     timeout: Duration,
     buffers: Buffers,
     documents: HashMap<PathBuf, Document>,
     runs: Vec<(RequestId, Arc<AtomicBool>, JoinHandle<()>)>,
+    /// For the results that the editor is asked to open. Made at the first run.
+    results: Option<TempDir>,
 }
 
 /// Serves one client until it says `exit`. Leaving without `shutdown` is an error.
 pub fn serve(connection: Connection, describe: Describe) -> Result<(), Error> {
-    let (id, parameters) = connection.initialize_start()?;
+    let parameters = lifecycle::initialize(&connection)?;
     let seconds = parameters.pointer("/initializationOptions/timeout").and_then(Value::as_f64);
     let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(DEFAULT_TIMEOUT);
-    let about = json!({ "name": "alnico", "version": env!("CARGO_PKG_VERSION") });
-    connection.initialize_finish(id, json!({ "capabilities": capabilities(), "serverInfo": about }))?;
+    let client = Client::new(&parameters);
     let (buffers, documents, runs) = Default::default();
-    let mut server = Server { connection, describe, timeout, buffers, documents, runs };
-    let outcome = server.listen();
+    let mut server = Server { connection, client, describe, timeout, buffers, documents, runs, results: None };
+    let shutdown = server.listen();
     for (_, cancelled, thread) in server.runs {
         cancelled.store(true, Relaxed);
         // A run that panicked has said so on standard error.
         let _ = thread.join();
     }
-    outcome
-}
-
-fn capabilities() -> Value {
-    json!({
-        "textDocumentSync": { "openClose": true, "change": TextDocumentSyncKind::FULL, "save": true },
-        "hoverProvider": true,
-        "definitionProvider": true,
-        "referencesProvider": true,
-        "documentSymbolProvider": true,
-        "completionProvider": { "triggerCharacters": ["."] },
-        "codeLensProvider": { "resolveProvider": false },
-        "codeActionProvider": true,
-        "executeCommandProvider": { "commands": [runs::COMMAND] },
-    })
+    // An editor may kill the server as soon as it has its answer.
+    drop(server.results);
+    server.connection.sender.send(Response::new_ok(shutdown?, ()).into())?;
+    lifecycle::await_exit(&server.connection)
 }
 
 impl Server {
-    fn listen(&mut self) -> Result<(), Error> {
-        while let Ok(message) = self.connection.receiver.recv() {
-            match message {
-                Message::Request(request) if self.connection.handle_shutdown(&request)? => return Ok(()),
-                Message::Request(request) => {
+    /// Until the request to shut down, whose id it returns.
+    fn listen(&mut self) -> Result<RequestId, Error> {
+        loop {
+            let has_edits = self.documents.values().any(|document| document.analysis.is_none());
+            match self.connection.receiver.recv_timeout(if has_edits { PAUSE } else { POLL }) {
+                Ok(Message::Request(request)) => {
                     self.refresh()?;
+                    if request.method == request::Shutdown::METHOD {
+                        return Ok(request.id);
+                    }
                     self.answer(request)?;
                 }
-                Message::Notification(notification) if notification.method == notice::Exit::METHOD => break,
-                // Nobody waits for the answer to a malformed notification.
-                Message::Notification(notification) => drop(self.take_notice(notification)),
-                Message::Response(_) => {}
-            }
-            // Of a burst of edits only the last is checked.
-            if self.connection.receiver.is_empty() {
-                self.refresh()?;
+                Ok(Message::Notification(notification)) if notification.method == notice::Exit::METHOD => break,
+                Ok(Message::Notification(notification)) => {
+                    let method = notification.method.clone();
+                    // A notification gets no response, so the log is the only place to say it.
+                    if let Err(error) = self.take_notice(notification) {
+                        let message = format!("{method} was ignored: {error}");
+                        self.notify(
+                            notice::LogMessage::METHOD,
+                            json!({ "type": MessageType::ERROR, "message": message }),
+                        )?;
+                    }
+                }
+                Ok(Message::Response(_)) => {}
+                Err(RecvTimeoutError::Timeout) => self.refresh()?,
+                Err(RecvTimeoutError::Disconnected) => break,
             }
         }
-        Err("the client left without `shutdown`".into())
+        Err(lifecycle::LEFT_EARLY.into())
     }
 
     fn take_notice(&mut self, Notification { method, params }: Notification) -> Result<(), Error> {
+        let item = &params["textDocument"];
         match method.as_str() {
+            notice::Initialized::METHOD if self.client.watches_files => self.ask_to_watch()?,
             notice::DidOpenTextDocument::METHOD => {
-                let TextDocumentItem { uri, language_id, version, text } =
-                    from_value::<DidOpenTextDocumentParams>(params)?.text_document;
-                let (key, notation) = (key(&uri), notation_of(&path_of(&uri), &language_id));
+                let (uri, text): (String, String) = (member(item, "uri")?, member(item, "text")?);
+                let notation = notation_of(&path_of(&uri), item["languageId"].as_str().unwrap_or_default());
+                let (key, version) = (key(&uri), member(item, "version")?);
                 self.documents
                     .insert(key.clone(), Document { uri, version, notation, analysis: None, last_sound: None });
                 self.set_text(key, Some(text));
             }
             notice::DidChangeTextDocument::METHOD => {
-                let DidChangeTextDocumentParams { text_document, mut content_changes } = from_value(params)?;
-                let key = key(&text_document.uri);
-                if let (Some(document), Some(change)) = (self.documents.get_mut(&key), content_changes.pop()) {
-                    document.version = text_document.version;
+                let key = key(&member::<String>(item, "uri")?);
+                let mut changes: Vec<TextDocumentContentChangeEvent> = member(&params, "contentChanges")?;
+                if let (Some(document), Some(change)) = (self.documents.get_mut(&key), changes.pop()) {
+                    document.version = member(item, "version")?;
                     document.invalidate();
                     self.set_text(key, Some(change.text));
                 }
             }
             notice::DidCloseTextDocument::METHOD => {
-                let uri = from_value::<DidCloseTextDocumentParams>(params)?.text_document.uri;
+                let uri: String = member(item, "uri")?;
                 self.documents.remove(&key(&uri));
                 self.set_text(key(&uri), None);
-                self.publish(PublishDiagnosticsParams::new(uri, Vec::new(), None))?;
+                self.notify(notice::PublishDiagnostics::METHOD, json!({ "uri": uri, "diagnostics": [] }))?;
             }
             // Files that are not open may have changed too.
             notice::DidSaveTextDocument::METHOD | notice::DidChangeWatchedFiles::METHOD => {
@@ -136,30 +151,41 @@ impl Server {
         };
     }
 
-    /// Checks the documents that have changed, and publishes their diagnostics.
-    fn refresh(&mut self) -> Result<(), Error> {
-        let mut news = Vec::new();
-        for document in self.documents.values_mut().filter(|document| document.analysis.is_none()) {
-            let analysis = Analysis::new(document, &self.buffers);
-            news.push(PublishDiagnosticsParams::new(
-                document.uri.clone(),
-                analysis.diagnostics(),
-                Some(document.version),
-            ));
-            document.analysis = Some(analysis);
-        }
-        news.into_iter().try_for_each(|diagnostics| self.publish(diagnostics))
+    fn ask_to_watch(&self) -> Result<(), Error> {
+        let options = json!({ "watchers": [{ "globPattern": "**/*.{als,ele,md,dals,dsh,ver}" }] });
+        let watch =
+            json!({ "id": "models", "method": notice::DidChangeWatchedFiles::METHOD, "registerOptions": options });
+        let method = request::RegisterCapability::METHOD.into();
+        let request = Request::new("watch".to_owned().into(), method, json!({ "registrations": [watch] }));
+        Ok(self.connection.sender.send(request.into())?)
     }
 
-    fn publish(&self, diagnostics: PublishDiagnosticsParams) -> Result<(), Error> {
-        Ok(self
-            .connection
-            .sender
-            .send(Notification::new(notice::PublishDiagnostics::METHOD.into(), diagnostics).into())?)
+    /// Checks the documents that have changed, or whose modules have, and publishes their diagnostics.
+    fn refresh(&mut self) -> Result<(), Error> {
+        let mut news = Vec::new();
+        for document in self.documents.values_mut() {
+            if document.analysis.as_ref().is_some_and(|analysis| !analysis.stamps.are_outdated()) {
+                continue;
+            }
+            document.invalidate();
+            let analysis = Analysis::new(document, &self.buffers);
+            let diagnostics = analysis.diagnostics(self.client.shows_related_places);
+            news.push(json!({ "uri": document.uri, "version": document.version, "diagnostics": diagnostics }));
+            document.analysis = Some(analysis);
+        }
+        news.into_iter().try_for_each(|params| self.notify(notice::PublishDiagnostics::METHOD, params))
+    }
+
+    fn notify(&self, method: &str, params: Value) -> Result<(), Error> {
+        Ok(self.connection.sender.send(Notification::new(method.into(), params).into())?)
     }
 
     fn answer(&mut self, Request { id, method, params }: Request) -> Result<(), Error> {
         let outcome = match method.as_str() {
+            request::Initialize::METHOD => {
+                let refusal = Response::new_err(id, ErrorCode::InvalidRequest as i32, "initialized already".into());
+                return Ok(self.connection.sender.send(refusal.into())?);
+            }
             request::ExecuteCommand::METHOD => match self.start_run(&id, params) {
                 Ok(()) => return Ok(()),
                 Err(error) => Err(error),
@@ -175,10 +201,12 @@ impl Server {
     }
 
     fn look_up(&self, method: &str, params: Value) -> Result<Option<Value>, Error> {
-        let document = || self.document(&from_value(params["textDocument"]["uri"].clone())?);
+        let document = || self.document(&member::<String>(&params["textDocument"], "uri")?);
         let position = || from_value::<Position>(params["position"].clone());
         let result = match method {
-            request::HoverRequest::METHOD => to_value(document()?.1.hover(position()?)),
+            request::HoverRequest::METHOD => {
+                to_value(document()?.1.hover(position()?, self.client.hover_format.clone()))
+            }
             request::GotoDefinition::METHOD => to_value(document()?.1.definitions(position()?)),
             request::References::METHOD => {
                 let with_declaration = params["context"]["includeDeclaration"] == true;
@@ -192,8 +220,12 @@ impl Server {
                         .collect_vec(),
                 )
             }
-            request::DocumentSymbolRequest::METHOD => to_value(document()?.1.outline()),
-            request::Completion::METHOD => to_value(document()?.1.completions(position()?, document()?.0)),
+            request::DocumentSymbolRequest::METHOD => {
+                Ok(self.client.outline(document()?.1.outline(), &document()?.0.uri))
+            }
+            request::Completion::METHOD => {
+                to_value(self.client.completions(document()?.1.completions(position()?, document()?.0)))
+            }
             request::CodeLensRequest::METHOD => to_value(document()?.1.lenses(&document()?.0.uri)),
             // For editors without code lenses.
             request::CodeActionRequest::METHOD => {
@@ -207,9 +239,9 @@ impl Server {
         Ok(Some(result?))
     }
 
-    fn document(&self, uri: &Uri) -> Result<(&Document, &Analysis), Error> {
+    fn document(&self, uri: &str) -> Result<(&Document, &Analysis), Error> {
         let document = self.documents.get(&key(uri)).and_then(|document| Some((document, document.analysis.as_ref()?)));
-        document.ok_or_else(|| format!("{} is not open", uri.as_str()).into())
+        document.ok_or_else(|| format!("{uri} is not open").into())
     }
 
     fn start_run(&mut self, id: &RequestId, params: Value) -> Result<(), Error> {
@@ -217,23 +249,17 @@ impl Server {
         if command != runs::COMMAND {
             return Err(format!("no command {command}").into());
         }
-        let (uri, index): (Uri, usize) = from_value(arguments.into())?;
+        let (uri, index): (String, usize) = from_value(arguments.into())?;
         let (document, analysis) = self.document(&uri)?;
         let (paths, buffers) = (analysis.paths.clone(), self.buffers.clone());
         let run = Run { paths, notation: document.notation, buffers, index, timeout: self.timeout };
-        let cancelled = Arc::new(AtomicBool::new(false));
+        let (cancelled, folder) = (Arc::new(AtomicBool::new(false)), self.results_folder());
         let (sender, describe, flag, reply) =
             (self.connection.sender.clone(), self.describe, cancelled.clone(), id.clone());
         let thread = std::thread::Builder::new().spawn(move || {
             let report = run.execute(describe, &flag);
-            let typ = if report.expected { MessageType::INFO } else { MessageType::WARNING };
-            let verdict = ShowMessageParams { typ, message: report.text.lines().next().unwrap_or_default().to_owned() };
-            let details = LogMessageParams { typ, message: report.text.clone() };
-            let messages: [Message; 3] = [
-                Notification::new(notice::LogMessage::METHOD.into(), details).into(),
-                Notification::new(notice::ShowMessage::METHOD.into(), verdict).into(),
-                Response::new_ok(reply, report).into(),
-            ];
+            let mut messages = results::messages(&report, folder.as_deref());
+            messages.push(Response::new_ok(reply, report).into());
             // The client may have left.
             let _ = messages.into_iter().try_for_each(|message| sender.send(message).map_err(drop));
         })?;
@@ -241,9 +267,21 @@ impl Server {
         self.runs.push((id.clone(), cancelled, thread));
         Ok(())
     }
+
+    /// `None` if the client cannot open a result, or there is nowhere to save one.
+    fn results_folder(&mut self) -> Option<PathBuf> {
+        if self.results.is_none() && self.client.shows_documents {
+            self.results = TempDir::with_prefix("alnico-").ok();
+        }
+        self.results.as_ref().map(|folder| folder.path().to_owned())
+    }
+}
+
+fn member<T: DeserializeOwned>(object: &Value, name: &str) -> Result<T, Error> {
+    T::deserialize(&object[name]).map_err(|error| format!("`{name}`: {error}").into())
 }
 
 /// What a document is filed under, the same however the editor spells its path.
-fn key(uri: &Uri) -> PathBuf {
+fn key(uri: &str) -> PathBuf {
     Disk.identity(&path_of(uri))
 }

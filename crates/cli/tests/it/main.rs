@@ -11,6 +11,7 @@ mod inputs;
 mod neovim;
 mod pictures;
 mod port;
+mod protocol;
 mod scaling_out;
 mod server;
 mod tutorial;

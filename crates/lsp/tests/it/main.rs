@@ -1,8 +1,10 @@
 //! The server, spoken to over the protocol.
 
+mod editors;
+
 use std::thread::JoinHandle;
 
-use alnico_lsp::{Connection, serve};
+use alnico_lsp::{Connection, Describe, serve};
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 
@@ -11,14 +13,27 @@ struct Client {
     server: JoinHandle<bool>,
     requests: i32,
     notifications: Vec<Notification>,
+    /// What the server has asked of the client.
+    asked: Vec<Request>,
 }
 
 impl Client {
     fn start() -> Client {
+        let text = json!({
+            "hover": { "contentFormat": ["markdown"] },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+        });
+        Client::introduced_by(json!({ "capabilities": { "textDocument": text } }))
+    }
+
+    fn introduced_by(parameters: Value) -> Client {
         let (connection, other) = Connection::memory();
-        let server = std::thread::spawn(|| serve(other, |_, answer, _, _| answer.heading.to_string()).is_ok());
-        let mut client = Client { connection, server, requests: 0, notifications: Vec::new() };
-        client.request("initialize", json!({ "capabilities": {} }));
+        let describe: Describe = |_, answer, instance, _| {
+            format!("{}{}", answer.heading, if instance.is_some() { "\nthe instance" } else { "" })
+        };
+        let server = std::thread::spawn(move || serve(other, describe).is_ok());
+        let mut client = Client { connection, server, requests: 0, notifications: Vec::new(), asked: Vec::new() };
+        client.request("initialize", parameters);
         client.notify("initialized", json!({}));
         client
     }
@@ -43,6 +58,7 @@ impl Client {
         loop {
             match self.connection.receiver.recv().unwrap() {
                 Message::Notification(notification) => self.notifications.push(notification),
+                Message::Request(request) => self.asked.push(request),
                 message => {
                     let message = serde_json::to_value(message).unwrap();
                     return message.pointer("/error/message").unwrap_or(&message["result"]).clone();
@@ -89,8 +105,9 @@ impl Client {
     }
 }
 
+/// A name that starts with `/` is a real file.
 fn uri(name: &str) -> String {
-    format!("file:///no%20such%20folder/{name}")
+    if name.starts_with('/') { format!("file://{name}") } else { format!("file:///no%20such%20folder/{name}") }
 }
 
 fn each(list: &Value, show: impl Fn(&Value) -> String) -> Vec<String> {
@@ -162,7 +179,7 @@ fn a_lens_runs_its_command() {
     assert_eq!(texts(&lenses, "/command/title"), ["Execute last", "Execute check$2"]);
     assert_eq!(client.ask("codeAction", "m.als", 4, 3)[0], lenses[1]["command"]);
     let report = client.request("workspace/executeCommand", lenses[1]["command"].clone());
-    assert_eq!(report, json!({ "verdict": "sat", "expected": false, "text": "check check$2" }));
+    assert_eq!(report, json!({ "verdict": "sat", "expected": false, "text": "check check$2\nthe instance" }));
     assert_eq!(client.notifications.last().unwrap().method, "window/showMessage");
 }
 
