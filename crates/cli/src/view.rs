@@ -1,7 +1,8 @@
 //! The `view` verb.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use alnico_analyzer::{Answer, Disk, Loader, Notation, Sources};
 use alnico_view::{Project, Server, Theme};
@@ -11,6 +12,9 @@ use crate::Status;
 use crate::arguments::View;
 use crate::formats::summary;
 use crate::terminal::{self, Palette};
+
+/// How long a browser may take to start.
+const BROWSER_PATIENCE: Duration = Duration::from_secs(60);
 
 pub fn run(arguments: &View, notation: Option<Notation>) -> Result<Status> {
     let View { input, port, .. } = arguments;
@@ -31,11 +35,25 @@ pub fn run(arguments: &View, notation: Option<Notation>) -> Result<Status> {
     if !input.quiet {
         terminal::eprint("The page follows the file as you save it. Ctrl-C stops the server.\n");
     }
-    if !arguments.no_open && io::stdout().is_terminal() && open::that_detached(server.url()).is_err() {
+    if !arguments.no_open && io::stdout().is_terminal() && open_browser(&server.url()).is_err() {
         terminal::eprint("No browser could be started; open the address above in one.\n");
     }
     server.run();
     Ok(Status::AsExpected)
+}
+
+/// Every user can read a command line, so the browser is given a private file that leads on to the address.
+fn open_browser(url: &str) -> io::Result<()> {
+    let mut file = tempfile::Builder::new().prefix("alnico-view-").suffix(".html").tempfile()?;
+    writeln!(file, "<!doctype html>\n<meta http-equiv=\"refresh\" content=\"0; url={url}\">")?;
+    writeln!(file, "<title>alnico</title>\n<a href=\"{url}\">Open the viewer</a>")?;
+    let path = file.into_temp_path();
+    open::that_detached(path.as_os_str())?;
+    std::thread::spawn(move || {
+        std::thread::sleep(BROWSER_PATIENCE);
+        drop(path);
+    });
+    Ok(())
 }
 
 pub fn read_theme(path: Option<&Path>) -> Result<Theme> {

@@ -49,7 +49,7 @@ pub fn html_notice(text: &str) -> String {
 
 /// The page that asks a server for its results, and loads [`script`] from it.
 pub fn served(title: &str) -> String {
-    page(title, "<script type=\"module\" src=\"/page.js\"></script>")
+    page(title, "<script type=\"module\" src=\"page.js\"></script>")
 }
 
 /// The modules as one. Their names are all different, and each `import` is one line.

@@ -1,9 +1,13 @@
 //! HTTP on the loopback interface, for one user's browser.
+//!
+//! Any user of the machine can connect, so every path starts with a secret. A cookie would not do: a browser sends
+//! it to every port of the host.
 
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::Arc;
 
+use constant_time_eq::constant_time_eq;
 use serde_json::json;
 use tiny_http::{Header, Method, Request, Response};
 
@@ -21,6 +25,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self';
 pub struct Server {
     http: tiny_http::Server,
     address: SocketAddr,
+    secret: String,
     workspace: Arc<Workspace>,
 }
 
@@ -32,24 +37,28 @@ impl Server {
         socket2::SockRef::from(&listener).set_tcp_nodelay(true)?;
         let address = listener.local_addr()?;
         let http = tiny_http::Server::from_listener(listener, None).map_err(io::Error::other)?;
-        Ok(Server { http, address, workspace: Arc::new(Workspace::new(project)) })
+        let secret = format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?);
+        Ok(Server { http, address, secret, workspace: Arc::new(Workspace::new(project)) })
     }
 
+    /// The address of the page. Whoever knows it can read the model.
     pub fn url(&self) -> String {
-        format!("http://{}/", self.address)
+        format!("http://{}/{}/", self.address, self.secret)
     }
 
     /// Serves until the program ends. Each request has a thread, so that a search can be watched and cancelled.
     pub fn run(self) {
         for mut request in self.http.incoming_requests() {
-            let workspace = Arc::clone(&self.workspace);
+            let (workspace, secret) = (Arc::clone(&self.workspace), self.secret.clone());
             std::thread::spawn(move || {
-                let (status, kind, body) = alnico_analyzer::with_large_stack(|| route(&mut request, &workspace));
+                let (status, kind, body) =
+                    alnico_analyzer::with_large_stack(|| route(&mut request, &secret, &workspace));
                 let headers = [
                     ("Content-Type", format!("{kind}; charset=utf-8")),
                     ("Content-Security-Policy", POLICY.to_owned()),
                     ("X-Content-Type-Options", "nosniff".to_owned()),
                     ("Cross-Origin-Resource-Policy", "same-origin".to_owned()),
+                    ("Referrer-Policy", "same-origin".to_owned()),
                     ("Cache-Control", "no-store".to_owned()),
                 ];
                 let headers = headers.into_iter().filter_map(|(name, value)| Header::from_bytes(name, value).ok());
@@ -61,7 +70,7 @@ impl Server {
     }
 }
 
-fn route(request: &mut Request, workspace: &Workspace) -> (u16, &'static str, String) {
+fn route(request: &mut Request, secret: &str, workspace: &Workspace) -> (u16, &'static str, String) {
     let refuse = |status, reason: &str| (status, "text/plain", format!("{reason}\n"));
     let header =
         |name| request.headers().iter().find(|header| header.field.equiv(name)).map(|header| header.value.as_str());
@@ -73,11 +82,15 @@ fn route(request: &mut Request, workspace: &Workspace) -> (u16, &'static str, St
     if header("Origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host)) {
         return refuse(403, "this server answers only its own page");
     }
+    let is_secret = |(given, _): &(&str, &str)| constant_time_eq(given.as_bytes(), secret.as_bytes());
+    let Some((_, path)) = request.url().trim_start_matches('/').split_once('/').filter(is_secret) else {
+        return refuse(403, "open the whole address that `alnico view` printed; it is new each time");
+    };
     let is_json = header("Content-Type") == Some("application/json");
-    match (request.method(), request.url().split('?').next()) {
-        (Method::Get, Some("/")) => (200, "text/html", page::served(&workspace.title())),
-        (Method::Get, Some("/page.js")) => (200, "text/javascript", page::script()),
-        (Method::Post, Some("/ask")) if is_json => {
+    match (request.method(), path.split('?').next()) {
+        (Method::Get, Some("")) => (200, "text/html", page::served(&workspace.title())),
+        (Method::Get, Some("page.js")) => (200, "text/javascript", page::script()),
+        (Method::Post, Some("ask")) if is_json => {
             match serde_json::from_reader(io::BufReader::new(request.as_reader().take(MAX_BODY_BYTES))) {
                 Ok(question) => {
                     let reply = workspace

@@ -9,7 +9,7 @@
  */
 export async function ask(name, details) {
   const body = JSON.stringify({ ask: name, ...details });
-  const response = await fetch("/ask", { method: "POST", headers: { "Content-Type": "application/json" }, body }).catch(
+  const response = await fetch("ask", { method: "POST", headers: { "Content-Type": "application/json" }, body }).catch(
     () => {
       throw new Error("The server has stopped.");
     },
