@@ -135,8 +135,7 @@ impl<'a> Artist<'a> {
             RowKind::Field(field) => (&self.model.fields[field].name.text, self.model.fields[field].owner),
             _ => (&row.name, None),
         };
-        let owner_name = owner.map(|owner| listing.sig_name(owner.sig)).unwrap_or_default();
-        let themed = self.theme.of_relation(name, &owner_name);
+        let themed = self.theme.of_relation(name, &self.first_types(row));
         let look = themed.cloned().unwrap_or_default().within(&self.theme.default_edge);
         let label = look.label.clone().unwrap_or_else(|| name.clone());
         // The one atom that owns a wide field says nothing, so the arrows start at the next column.
@@ -174,12 +173,37 @@ impl<'a> Artist<'a> {
         }
     }
 
+    /// The types that a theme may give to the first column of a field. Only fields can share a name.
+    fn first_types(&self, row: &Row) -> Vec<String> {
+        let RowKind::Field(field) = row.kind else { return Vec::new() };
+        let field = &self.model.fields[field];
+        let Some(owner) = field.owner else { return Vec::new() };
+        // Alloy leaves the projected columns out of a relation's type.
+        let is_kept = |sig: &SigId| !self.type_names(*sig).iter().any(|name| self.theme.projected.contains(name));
+        let firsts = field.ty.products.iter().filter_map(|product| product.iter().copied().find(is_kept));
+        firsts.chain([owner.sig]).flat_map(|sig| self.type_names(sig)).collect()
+    }
+
+    /// The names of a signature and of its ancestors.
+    fn type_names(&self, sig: SigId) -> Vec<String> {
+        self.lineage(sig).into_iter().map(|sig| self.listing.sig_name(sig)).collect()
+    }
+
+    fn lineage(&self, sig: SigId) -> Vec<SigId> {
+        std::iter::successors(Some(sig), |&sig| self.parent(sig)).chain([SigId::UNIV]).collect()
+    }
+
+    fn parent(&self, sig: SigId) -> Option<SigId> {
+        if let SigKind::Extends(parent) = self.model.sigs[sig].kind { Some(parent) } else { None }
+    }
+
     /// Marks an atom as a member of a set.
     fn tag(&mut self, frame: &mut Frame, atom: Atom, set: &str) {
-        let look = self.theme.of_set(set).cloned().unwrap_or_default();
+        let look = self.theme.of_set(set, &self.type_names(self.listing.atom_sig(atom))).cloned().unwrap_or_default();
+        let shows_label = look.shows_label.or(self.theme.default_node.shows_label).unwrap_or(true);
         let node = self.node(frame, atom);
         let label = look.label.clone().unwrap_or_else(|| set.to_owned());
-        node.lines.extend((look.shows_label != Some(false) && !label.is_empty()).then(|| format!("({label})")));
+        node.lines.extend((shows_label && !label.is_empty()).then(|| format!("({label})")));
         node.look = look.within(&node.look);
     }
 
@@ -201,16 +225,14 @@ impl<'a> Artist<'a> {
         if let Some(look) = self.looks.get(&sig) {
             return look.clone();
         }
-        let parent =
-            |&sig: &SigId| if let SigKind::Extends(parent) = self.model.sigs[sig].kind { Some(parent) } else { None };
-        let lineage: Vec<SigId> = std::iter::successors(Some(sig), parent).chain([SigId::UNIV]).collect();
+        let lineage = self.lineage(sig);
         let themed = |&sig: &SigId| self.theme.of_type(&self.listing.sig_name(sig));
         let own = themed(&sig).cloned().unwrap_or_default();
         let mut look = lineage.iter().filter_map(themed).chain([&self.theme.default_node]).fold(own, Look::within);
         // Singletons take after their parent, or an enumeration would use up the colours.
         let family = lineage
             .iter()
-            .find(|&&sig| self.model.sigs[sig].multiplicity != Multiplicity::One || parent(&sig).is_none());
+            .find(|&&sig| self.model.sigs[sig].multiplicity != Multiplicity::One || self.parent(sig).is_none());
         look.tint = look.tint.or(match family.copied().unwrap_or(sig) {
             family if self.model.sigs[family].kind == SigKind::Builtin => Some(Tint::PLAIN),
             family if family != sig => self.look(family).tint,

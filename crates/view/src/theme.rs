@@ -9,9 +9,17 @@ pub struct Theme {
     pub(crate) default_node: Look,
     pub(crate) default_edge: Look,
     types: Vec<(String, Look)>,
-    sets: Vec<(String, Look)>,
-    /// Each with the type of its first column.
-    relations: Vec<(String, String, Look)>,
+    sets: Vec<Entry>,
+    relations: Vec<Entry>,
+}
+
+/// A set or a relation. Several may share a name.
+#[derive(Clone, Debug)]
+struct Entry {
+    name: String,
+    /// The type of its first column, if the theme gives one.
+    first: Option<String>,
+    look: Look,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -147,7 +155,8 @@ impl Theme {
         let document = Document::parse(text)?;
         let view =
             document.root_element().children().find(|node| node.has_tag_name("view")).ok_or(ThemeError::NoView)?;
-        let name = |node: Node| node.attribute("name").unwrap_or_default().trim_start_matches("this/").to_owned();
+        let unqualified = |name: &str| name.trim_start_matches("this/").to_owned();
+        let name = |node: Node| unqualified(node.attribute("name").unwrap_or_default());
         let mut theme = Theme::default();
         for group in view.children().filter(Node::is_element) {
             match group.tag_name().name() {
@@ -160,13 +169,13 @@ impl Theme {
                 match (group.tag_name().name(), member.tag_name().name()) {
                     ("projection", "type") => theme.projected.push(name(member)),
                     ("node", "type") => theme.types.push((name(member), look)),
-                    ("node", "set") => theme.sets.push((name(member), look)),
+                    ("node", "set") => {
+                        let first = member.attribute("type").map(unqualified);
+                        theme.sets.push(Entry { name: name(member), first, look });
+                    }
                     ("edge", "relation") => {
-                        theme.relations.push((
-                            name(member),
-                            member.first_element_child().map(name).unwrap_or_default(),
-                            look,
-                        ));
+                        let first = member.first_element_child().map(name);
+                        theme.relations.push(Entry { name: name(member), first, look });
                     }
                     _ => {}
                 }
@@ -179,15 +188,22 @@ impl Theme {
         self.types.iter().find(|(other, _)| other == name).map(|(_, look)| look)
     }
 
-    pub(crate) fn of_set(&self, name: &str) -> Option<&Look> {
-        self.sets.iter().find(|(other, _)| is_same_name(other, name)).map(|(_, look)| look)
+    /// `types` are the signatures of a member, the most specific first.
+    pub(crate) fn of_set(&self, name: &str, types: &[String]) -> Option<&Look> {
+        find(&self.sets, name, types)
     }
 
-    /// Of several relations with the name, the one that starts at `owner` is preferred.
-    pub(crate) fn of_relation(&self, name: &str, owner: &str) -> Option<&Look> {
-        let named = self.relations.iter().filter(|(other, ..)| is_same_name(other, name));
-        named.max_by_key(|(_, first, _)| first == owner).map(|(.., look)| look)
+    /// `types` are the signatures that the relation may start at, the best first. With none, the name is enough.
+    pub(crate) fn of_relation(&self, name: &str, types: &[String]) -> Option<&Look> {
+        find(&self.relations, name, types)
     }
+}
+
+fn find<'a>(entries: &'a [Entry], name: &str, types: &[String]) -> Option<&'a Look> {
+    let named = || entries.iter().filter(|entry| is_same_name(&entry.name, name));
+    let typed = types.iter().find_map(|ty| named().find(|entry| entry.first.as_ref() == Some(ty)));
+    let entry = typed.or_else(|| named().find(|entry| types.is_empty() || entry.first.is_none()));
+    entry.map(|entry| &entry.look)
 }
 
 /// Alloy writes a function as `$f` or as `$this/f`.

@@ -53,9 +53,39 @@ fn a_theme_renames_hides_and_projects() {
         </view></alloy>"#,
     );
     let svg = desk.run("m.als -t svg --theme t.thm").stdout;
-    assert_eq!(groups(&svg, "node"), ["Hall$0 | to: Attic$0 | (unlocked)", "Loft"]);
+    assert_eq!(groups(&svg, "node"), ["Hall$0 | to: Attic$0 | (unlocked)", "Loft | lamps: 0"]);
     let refused = desk.run("m.als -t svg --theme m.als");
     assert!(refused.status == 2 && refused.stderr.contains("cannot read the theme m.als: it is not XML"));
+}
+
+fn themed(model: &str, view: &str) -> String {
+    let desk = Desk::with(model);
+    desk.write("t.thm", &format!("<alloy><view>{view}</view></alloy>"));
+    desk.run("m.als -t svg --theme t.thm").stdout
+}
+
+#[test]
+fn a_theme_tells_fields_of_one_name_apart() {
+    let model = "one sig Cat { pal: Dog } one sig Dog { pal: Cat } run {}";
+    let hidden = r#"<edge visible="no"><relation name="pal"><type name="Cat"/><type name="Dog"/></relation></edge>"#;
+    let svg = themed(model, hidden);
+    assert!(svg.contains("pal: Dog$0 -&gt; Cat$0") && !svg.contains("pal: Cat$0"), "{svg}");
+
+    let model =
+        "one sig Cat, Dog {} one sig Day { sees: Cat -> one Dog, naps: Cat } one sig Night { naps: Dog } run {}";
+    let projected = r#"<projection><type name="Day"/><type name="Night"/></projection>
+        <edge label="eyes"><relation name="sees"><type name="Cat"/><type name="Dog"/></relation></edge>
+        <node label="dozes"><set name="naps" type="Cat"/></node>"#;
+    let svg = themed(model, projected);
+    assert_eq!(groups(&svg, "node"), ["Cat$0 | (dozes)", "Dog$0 | (naps)"]);
+    assert_eq!(groups(&svg, "label"), ["eyes"]);
+}
+
+#[test]
+fn sets_take_showlabel_from_the_default_node() {
+    let view = r#"<defaultnode showlabel="no"/><node showlabel="yes"><set name="Fed" type="Cat"/></node>"#;
+    let svg = themed("one sig Cat {} one sig Fed, Wet in Cat {} run {}", view);
+    assert_eq!(groups(&svg, "node"), ["Cat$0 | (Fed)"]);
 }
 
 #[test]
