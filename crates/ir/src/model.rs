@@ -42,6 +42,8 @@ pub struct Model {
 pub struct Module {
     /// The path that qualifies its names from the root: `this`, `ord`, `shelf/inner`.
     pub alias: String,
+    /// The path that Alloy 6.2 knows it by, such as `open$3`. `None` for the root and for a generated module.
+    pub label: Option<String>,
     /// As written after `open`: `util/ordering`.
     pub path: String,
     pub arguments: Vec<SigId>,

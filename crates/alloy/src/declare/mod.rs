@@ -4,6 +4,7 @@ mod commands;
 mod fields;
 mod files;
 mod functions;
+mod labels;
 mod meta;
 mod modules;
 mod sigs;

@@ -11,6 +11,7 @@ use alnico_syntax::{Diagnostic, Loader, Sources};
 use rustc_hash::FxHashMap;
 
 use super::files::Files;
+use super::labels::{self, Link};
 use super::{declared_twice, name_of};
 use crate::checker::{Environment, Frame, Place};
 use crate::names::{Entity, Opened, builtin_sig};
@@ -39,6 +40,7 @@ struct Opener<'a> {
     diagnostics: &'a mut Vec<Diagnostic>,
     copies: FxHashMap<(FileId, Vec<SigId>), ModuleId>,
     pending: VecDeque<Pending>,
+    links: Vec<Link>,
 }
 
 struct Pending {
@@ -46,6 +48,8 @@ struct Pending {
     file: FileId,
     open: Open,
     alias: String,
+    /// The alias in Alloy.
+    label: String,
 }
 
 impl Modules {
@@ -63,12 +67,13 @@ impl Modules {
         environment.is_electrum = root.is_electrum;
         environment.dialect = root.dialect;
         let files = Files::new(file, root, setup.library, loader, sources);
-        let (modules, copies, pending) = Default::default();
-        let mut opener = Opener { modules, files, model, environment, diagnostics, copies, pending };
+        let (modules, copies, pending, links) = Default::default();
+        let mut opener = Opener { modules, files, model, environment, diagnostics, copies, pending, links };
         let further: Vec<_> =
             setup.variables.iter().map(|decl| &decl.bound).chain(setup.further.iter().copied()).collect();
         opener.fill(ModuleId::ROOT, file, &further);
         opener.open_all();
+        labels::assign(opener.model, &opener.links);
         opener.modules
     }
 
@@ -106,7 +111,7 @@ impl Opener<'_> {
         pending.open.arguments.iter().map(|argument| checker.find_sig(argument)).collect()
     }
 
-    fn instantiate(&mut self, Pending { opener, file, open, alias }: Pending, arguments: Vec<SigId>) {
+    fn instantiate(&mut self, Pending { opener, file, open, alias, label }: Pending, arguments: Vec<SigId>) {
         let tree = self.files.tree(file);
         let parameters = tree.header.as_ref().map_or(&[][..], |header| &header.parameters);
         if parameters.len() != arguments.len() {
@@ -139,6 +144,7 @@ impl Opener<'_> {
                 module
             }
         };
+        self.links.push(Link { opener, alias: label, module });
         // A module goes by its first path from the root, unless the root opens it too.
         let known_opener = self.model.modules[module].opened_by;
         if known_opener.is_none() || opener == ModuleId::ROOT && known_opener != Some(opener) {
@@ -181,9 +187,11 @@ impl Opener<'_> {
                 .push(Diagnostic::error(excess.arguments.first().unwrap_or(&excess.path).span, message));
         }
         let aliases = self.aliases(&opens);
+        let mut labels = labels::aliases(&tree).into_iter();
         for (open, alias) in opens.into_iter().zip(aliases) {
+            let label = labels.next().unwrap_or_else(|| alias.clone());
             match self.files.open(file, &open.path, self.diagnostics) {
-                Ok(file) => self.pending.push_back(Pending { opener: module, file, open, alias }),
+                Ok(file) => self.pending.push_back(Pending { opener: module, file, open, alias, label }),
                 // Only `util/integer` and what it opens can fail to open `util/integer`.
                 Err(_) if open.path.span.is_generated() && open.path.text == INTEGERS => {}
                 Err(error) => self.diagnostics.push(error),

@@ -1,6 +1,8 @@
 //! Alloy's instance XML, which its visualizer and Sterling read.
 
-use alnico_analyzer::ir::{Arena, FieldId, Id, Model, Multiplicity, Relation, SigId, SigKind, Time, TupleSet, Type};
+use alnico_analyzer::ir::{
+    Arena, Atom, AtomKind, FieldId, Id, Model, Multiplicity, Relation, SigId, SigKind, Time, TupleSet, Type,
+};
 use alnico_analyzer::{Listing, Row, RowKind, Spec};
 use alnico_view::escape;
 use itertools::Itertools;
@@ -79,7 +81,9 @@ impl<'a> Writer<'a> {
         let sig = &model.sigs[id];
         let is_builtin = sig.kind == SigKind::Builtin;
         let is_subset = matches!(sig.kind, SigKind::Subset { .. });
-        let prefix = if is_builtin { String::new() } else { format!("{}/", model.modules[sig.name.module].alias) };
+        let module = &model.modules[sig.name.module];
+        let path = module.label.as_ref().unwrap_or(&module.alias);
+        let prefix = if is_builtin { String::new() } else { format!("{path}/") };
         let parent = match sig.kind {
             SigKind::Extends(parent) => Some(parent),
             _ if id == SigId::SEQ_INT => Some(SigId::INT),
@@ -103,7 +107,7 @@ impl<'a> Writer<'a> {
         self.open("sig", &attributes);
         for atom in listing.sorted(self.value(Relation::Sig(id))) {
             if is_subset || listing.atom_sig(atom[0]) == id && id != SigId::INT {
-                self.empty("atom", &[("label", listing.atom_name(atom[0]))]);
+                self.empty("atom", &[("label", &self.atom_label(atom[0]))]);
             }
         }
         if let SigKind::Subset { parents, .. } = &sig.kind {
@@ -144,13 +148,22 @@ impl<'a> Writer<'a> {
     }
 
     fn tuples(&mut self, value: &TupleSet, ty: &Type) {
-        for tuple in self.listing.named(value) {
-            let atoms = tuple.iter().map(|name| format!("<atom label=\"{}\"/>", escape(name)));
-            self.xml += &format!("<tuple>{}</tuple>\n", atoms.format(""));
+        for tuple in self.listing.sorted(value) {
+            let atoms = tuple.iter().map(|&atom| format!("<atom label=\"{}\"/>", escape(&self.atom_label(atom))));
+            let atoms: String = atoms.collect();
+            self.xml += &format!("<tuple>{atoms}</tuple>\n");
         }
         for product in &ty.products {
             let columns = product.iter().map(|&sig| format!("<type ID=\"{}\"/>", sig_id(sig)));
             self.xml += &format!("<types>{}</types>\n", columns.format(""));
+        }
+    }
+
+    /// Alloy finds a string by its text between quotes, without escapes.
+    fn atom_label(&self, atom: Atom) -> String {
+        match &self.listing.instance.trace().universe[atom] {
+            AtomKind::Str(text) => format!("\"{text}\""),
+            _ => self.listing.atom_name(atom).to_owned(),
         }
     }
 

@@ -111,5 +111,25 @@ fn the_users_text_stays_text_in_xml() {
     let document = roxmltree::Document::parse(&xml).unwrap();
     let has =
         |key, value: &str| document.descendants().any(|node| node.attribute(key).is_some_and(|it| it.ends_with(value)));
-    assert!(has("filename", name) && has("content", model) && has("label", "\"<script>\\\"'&\\\\\""), "{xml}");
+    assert!(has("filename", name) && has("content", model) && has("label", "\"<script>\"'&\\\""), "{xml}");
+}
+
+/// Alloy's reader finds a signature by its label, and takes one that it does not find to be empty.
+#[test]
+fn xml_calls_modules_what_alloy_calls_them() {
+    for (model, expected) in [
+        ("enum X { x } enum Y { y }", "ordering/Ord open$3/Ord"),
+        ("enum X { x } sig S { s: seq X } enum Y { y }", "ordering/Ord open$4/Ord"),
+        ("open util/ordering[S] open util/ordering[T] as ordering sig S, T {}", "open$2/Ord ordering/Ord"),
+        ("open util/integer open util/ordering[S] sig S {} enum X { x }", "ordering/Ord open$4/Ord"),
+        ("open parts as z open parts as p", "p/Part p/Kind p/ordering/Ord p/open$3/Ord"),
+    ] {
+        let desk = Desk::with(&format!("{model} run {{}}"));
+        desk.write("parts.als", "open util/ordering[Part] open util/ordering[Kind] sig Part, Kind {}");
+        let xml = desk.run("m.als -t xml").stdout;
+        let document = roxmltree::Document::parse(&xml).unwrap();
+        let sigs = document.descendants().filter(|node| node.has_tag_name("sig") && !node.has_attribute("builtin"));
+        let labels = sigs.filter_map(|sig| sig.attribute("label")).filter(|label| !label.starts_with("this/"));
+        assert_eq!(labels.collect::<Vec<_>>().join(" "), expected, "{model}");
+    }
 }

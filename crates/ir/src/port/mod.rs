@@ -248,7 +248,8 @@ impl Model {
     /// Opens `util/ordering` on a signature.
     pub fn add_order(&mut self, sig: SigId, alias: &str) -> Order {
         let (alias, path, opened_by) = (alias.into(), "util/ordering".into(), Some(ModuleId::ROOT));
-        let module = self.modules.push(Module { alias, path, arguments: vec![sig], opened_by, is_library: true });
+        let module =
+            self.modules.push(Module { alias, path, arguments: vec![sig], opened_by, is_library: true, label: None });
         self.sigs[sig].is_exact = true;
         let name = |text: &str, is_private| Name { module, is_private, ..Name::new(text, Span::default()) };
         let [one, two] = [1, 2].map(|arity| Type { arity, products: vec![vec![sig; arity as usize]] });
