@@ -27,6 +27,9 @@ pub enum Limit {
     /// An external solver gave no answer; the message says why.
     #[error("{0}")]
     Solver(String),
+    /// An external solver answered that it does not know, as it does at a limit of its own.
+    #[error("the solver `{solver}` answered UNKNOWN")]
+    GaveUp { solver: String },
     /// The problem is past a stated size limit; the message names it.
     #[error("{message}")]
     Size { message: String, span: Span },

@@ -2,10 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use alnico_analyzer::{Control, ExternalSolver, Limit};
+use itertools::Itertools;
+
+use crate::environment;
 
 /// Stands for the path of the clauses in an argument.
 const PLACEHOLDER: &str = "{}";
@@ -27,7 +31,7 @@ impl std::str::FromStr for SolverCommand {
     type Err = &'static str;
 
     fn from_str(line: &str) -> Result<SolverCommand, &'static str> {
-        let mut words = shlex::split(line).ok_or("a quote is not closed")?.into_iter();
+        let mut words = split(line).ok_or("a quote is not closed")?.into_iter();
         Ok(SolverCommand {
             program: words.next().ok_or("expected a program, such as 'kissat -q'")?,
             arguments: words.collect(),
@@ -35,18 +39,44 @@ impl std::str::FromStr for SolverCommand {
     }
 }
 
+/// Into words, as a shell would, except that a path stays whole.
+fn split(line: &str) -> Option<Vec<String>> {
+    if line.contains(std::path::is_separator) && Path::new(line).is_file() {
+        return Some(vec![line.to_owned()]);
+    }
+    if !cfg!(windows) && !line.split_whitespace().any(is_windows_path) {
+        return shlex::split(line);
+    }
+    // No argument can hold a NUL, so it is free to stand in for the backslashes.
+    let words = shlex::split(&line.replace('\\', "\0"))?;
+    Some(words.iter().map(|word| word.replace('\0', "\\")).collect())
+}
+
+fn is_windows_path(word: &str) -> bool {
+    let after_drive = word.trim_start_matches(['"', '\'']).strip_prefix(|letter: char| letter.is_ascii_alphabetic());
+    after_drive.is_some_and(|rest| rest.starts_with(":\\"))
+}
+
 impl ExternalSolver for SolverCommand {
     fn solve(&self, dimacs: &str, control: &Control) -> Result<Option<Vec<i32>>, Limit> {
         let failure = |what: String| Limit::Solver(format!("the solver `{}` {what}", self.program));
         let (status, output, errors) =
             self.run(dimacs, control).map_err(|error| failure(format!("cannot be run: {error}")))??;
-        parse_answer(&output).ok_or_else(|| {
-            let last_words = errors.lines().rfind(|line| !line.trim().is_empty()).map(|line| format!(": {line:.200}"));
-            failure(format!(
-                "gave no `s SATISFIABLE` or `s UNSATISFIABLE` line ({status}){}",
-                last_words.unwrap_or_default()
-            ))
-        })
+        // The output format of the SAT competitions.
+        let after = |tag: &'static str| output.lines().filter_map(move |line| line.strip_prefix(tag)).map(str::trim);
+        match after("s ").all_equal_value() {
+            Ok("SATISFIABLE") => {
+                Ok(Some(after("v ").flat_map(str::split_whitespace).filter_map(|word| word.parse().ok()).collect()))
+            }
+            Ok("UNSATISFIABLE") => Ok(None),
+            // MiniSat's descendants have their own word for it.
+            Ok("UNKNOWN" | "INDETERMINATE") => Err(Limit::GaveUp { solver: self.program.clone() }),
+            _ => {
+                let last_line = errors.lines().rfind(|line| !line.trim().is_empty());
+                let last_words = last_line.map(|line| format!(": {line:.200}")).unwrap_or_default();
+                Err(failure(format!("gave no `s SATISFIABLE` or `s UNSATISFIABLE` line ({status}){last_words}")))
+            }
+        }
     }
 }
 
@@ -59,6 +89,7 @@ impl SolverCommand {
         let is_named = self.arguments.iter().any(|argument| argument.contains(PLACEHOLDER));
         let mut command = Command::new(&self.program);
         command.args(self.arguments.iter().map(|argument| argument.replace(PLACEHOLDER, &path)));
+        command.envs(environment::solver_options());
         command.stdin(if is_named { Stdio::null() } else { clauses.reopen()?.into() });
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -107,15 +138,4 @@ fn read_back(mut file: File) -> io::Result<String> {
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-/// Reads the output format of the SAT competitions.
-fn parse_answer(output: &str) -> Option<Option<Vec<i32>>> {
-    let after = |tag: &'static str| output.lines().filter_map(move |line| line.strip_prefix(tag)).map(str::trim);
-    let literals = after("v ").flat_map(str::split_whitespace).filter_map(|word| word.parse().ok());
-    match itertools::Itertools::all_equal_value(&mut after("s ")).ok()? {
-        "SATISFIABLE" => Some(Some(literals.collect())),
-        "UNSATISFIABLE" => Some(None),
-        _ => None,
-    }
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod compare;
 mod destination;
+mod environment;
 mod exec;
 mod export;
 mod external;
@@ -63,7 +64,10 @@ impl Status {
 }
 
 /// Runs the program called `name`, which is fixed to `notation` if there is one.
+///
+/// It changes the environment, so it must be the first thing that a binary does.
 pub fn main(name: &'static str, notation: Option<Notation>) -> ExitCode {
+    environment::hide_solver_options();
     let command = || Arguments::command().name(name).bin_name(name);
     let arguments = Arguments::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     let outcome: Result<Status> = alnico_analyzer::with_large_stack(|| match arguments.into_verb() {

@@ -25,10 +25,13 @@ impl cadical::Callbacks for Stop {
 
 impl Cadical {
     pub fn new(tuning: Tuning) -> Cadical {
-        let solver = match tuning {
-            Tuning::Search => cadical::Solver::new(),
-            Tuning::Queries => cadical::Solver::with_config("plain").expect("the configuration has this name"),
+        // CaDiCaL reads options from the environment. Only `default` resets them, and a solver gets one configuration.
+        let has_options = || std::env::vars_os().any(|(name, _)| name.as_encoded_bytes().starts_with(b"CADICAL_"));
+        let configuration = match tuning {
+            Tuning::Queries if !has_options() => "plain",
+            Tuning::Search | Tuning::Queries => "default",
         };
+        let solver = cadical::Solver::with_config(configuration).expect("the configuration has this name");
         Cadical { solver, batch: Vec::new() }
     }
 
@@ -69,5 +72,26 @@ impl Cadical {
 
     pub fn failed(&self, assumption: SatLit) -> bool {
         self.solver.failed(assumption)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Runs itself again with the variables, since a test cannot safely set one.
+    #[test]
+    fn options_in_the_environment_are_ignored() {
+        if std::env::var_os("CADICAL_PHASE").is_none() {
+            let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+            let output = again.arg("options_in_the_environment").env("CADICAL_PHASE", "0").output().unwrap();
+            assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+        }
+        for tuning in [Tuning::Search, Tuning::Queries] {
+            let mut solver = Cadical::new(tuning);
+            solver.add(&[1, 2, 3]);
+            assert_eq!(solver.solve(&[1], None, &Control::default()), Some(true));
+            assert_eq!([solver.value(2), solver.value(3)], [Some(true); 2], "free variables start out true");
+        }
     }
 }

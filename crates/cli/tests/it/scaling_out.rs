@@ -29,7 +29,7 @@ fn a_solver_that_fails_or_lies_is_an_error() {
     let cases = [
         ("no-such-solver", "cannot be run"),
         ("sh -c 'echo out of memory >&2; exit 1'", "out of memory"),
-        ("echo s UNKNOWN", "gave no `s SATISFIABLE`"),
+        ("echo s MAYBE", "gave no `s SATISFIABLE`"),
         ("printf 's SATISFIABLE\\nv 0\\n'", "does not satisfy"),
     ];
     for (solver, cause) in cases {
@@ -37,6 +37,40 @@ fn a_solver_that_fails_or_lies_is_an_error() {
         assert_eq!((outcome.status, outcome.column("verdict")), (2, json!(["error"])), "{solver}");
         assert!(outcome.stdout.contains(cause), "{}", outcome.stdout);
     }
+}
+
+#[test]
+fn a_solver_that_does_not_know_leaves_the_command_unknown() {
+    let outcome = solve_with(&Desk::with("sig A { f: A } run { #f = 2 }"), "echo s UNKNOWN", &[]);
+    assert_eq!((outcome.status, outcome.column("verdict")), (3, json!(["unknown"])));
+    assert_eq!(outcome.json()[0]["reason"], "the solver `echo` answered UNKNOWN");
+}
+
+#[test]
+fn the_path_to_a_solver_stays_whole() {
+    let desk = Desk::with("sig A { f: A } run { #f = 2 }");
+    desk.write("not a program", "");
+    for (command, program) in [
+        (r"C:\no\such.exe -q", r"C:\no\such.exe"),
+        (r#""C:\No Files\\such.exe" -q"#, r"C:\No Files\\such.exe"),
+        ("./not a program", "./not a program"),
+        (r"no\ such -q", "no such"),
+    ] {
+        let reason = solve_with(&desk, command, &[]).json()[0]["reason"].clone();
+        assert!(reason.as_str().unwrap().starts_with(&format!("the solver `{program}` cannot be run")), "{reason}");
+    }
+}
+
+#[test]
+fn cadicals_variables_reach_only_a_solver_that_the_user_names() {
+    let desk = Desk::with("sig A { r: set A } run { some r and no iden & ^r } for 5");
+    let with_options = |arguments: &[&str]| {
+        let options = [("CADICAL_PHASE", "0"), ("CADICAL_LUCKY", "0"), ("CADICAL_CHECK", "1")];
+        Outcome::from(desk.command(arguments).envs(options).output().unwrap()).stdout
+    };
+    assert_eq!(with_options(&["m.als", "-j1", "-r5"]), desk.run("m.als -j1 -r5").stdout);
+    let echoed = with_options(&["m.als", "--solver-command", "sh -c 'echo phase=$CADICAL_PHASE >&2'"]);
+    assert!(echoed.contains("phase=0"), "{echoed}");
 }
 
 #[test]
