@@ -138,10 +138,11 @@ impl Grounder<'_> {
         }
     }
 
-    /// Whether one witness for each state of a lasso could be too few. With past operators it may differ by lap.
+    /// Whether one witness for each state of a lasso could be too few. With past operators, in the range or in
+    /// the body, it may differ by lap.
     fn is_held(&self, binder: Binder) -> bool {
-        let body = self.logic.facts(binder.body);
-        body.held & (1 << binder.level) != 0 || body.has_past
+        let (range, body) = (self.logic.facts(binder.set), self.logic.facts(binder.body));
+        body.held & (1 << binder.level) != 0 || body.has_past || range.has_past
     }
 
     /// A skolem makes one copy of the body serve every atom, which pays where nothing multiplies it.

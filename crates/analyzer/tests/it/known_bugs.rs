@@ -132,3 +132,12 @@ fn a_number_that_does_not_fit_the_bit_width_gets_a_note() {
         "this count may be outside -8..7, and then wraps around; 9 is outside -8..7, so it wraps around"
     );
 }
+
+#[test]
+fn a_witness_may_differ_by_lap_when_its_range_looks_back() {
+    let spec = crate::load(
+        "abstract sig A {} one sig B, C extends A {} var sig S in A {}
+         run { always some x: (before some A) => B else C | x in S } for 1 steps",
+    );
+    assert_eq!(crate::first_instance(&spec).trace().states.len(), 1);
+}
