@@ -20,6 +20,8 @@ mod outcome;
 mod portfolio;
 mod prove;
 mod race;
+#[cfg(test)]
+mod samples;
 mod sat;
 mod search;
 mod symmetry;

@@ -18,12 +18,26 @@ pub struct Certificate {
     pub depth: usize,
 }
 
+/// The first condition that a certificate does not meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// An initial state is said to be unreachable.
+    Initiation,
+    /// A step enters a state that is said to be unreachable.
+    Consecution,
+    /// A bad step comes early from an initial state, so it does happen.
+    BaseCase,
+    /// A bad step can follow the good ones.
+    StepCase,
+}
+
 impl Certificate {
-    pub fn is_valid(&self, control: &Control) -> Result<bool, Limit> {
+    /// `None` if the certificate is valid.
+    pub fn flaw(&self, control: &Control) -> Result<Option<Flaw>, Limit> {
         let safety = &self.safety;
         let mut from_initial = safety.initial_states(Sat::new(Tuning::Queries), control)?;
         if self.can_be_unreachable(&mut from_initial, 0, control)? {
-            return Ok(false);
+            return Ok(Some(Flaw::Initiation));
         }
         let mut from_anywhere = safety.paths(1, Sat::new(Tuning::Queries), control)?;
         for cube in &self.unreachable {
@@ -31,17 +45,17 @@ impl Certificate {
             from_anywhere.sat.add(&clause);
         }
         if self.can_be_unreachable(&mut from_anywhere, 1, control)? {
-            return Ok(false);
+            return Ok(Some(Flaw::Consecution));
         }
         for state in 0..self.depth {
             safety.add_step(&mut from_initial, state, control)?;
             if can_be_bad(safety, &mut from_initial, state, control)? {
-                return Ok(false);
+                return Ok(Some(Flaw::BaseCase));
             }
             from_anywhere.require(&[], &[!safety.bad], state, control)?;
             safety.add_step(&mut from_anywhere, state + 1, control)?;
         }
-        Ok(!can_be_bad(safety, &mut from_anywhere, self.depth, control)?)
+        Ok(can_be_bad(safety, &mut from_anywhere, self.depth, control)?.then_some(Flaw::StepCase))
     }
 
     fn can_be_unreachable(&self, unrolling: &mut Unrolling, state: usize, control: &Control) -> Result<bool, Limit> {

@@ -7,11 +7,14 @@ mod lemma;
 mod lifting;
 mod pdr;
 mod safety;
+#[cfg(test)]
+mod tests;
 
 use alnico_ir::Model;
 use itertools::Itertools;
 
 pub use self::certificate::Certificate;
+use self::certificate::Flaw;
 use self::pdr::Pdr;
 pub use self::safety::Safety;
 use crate::names::Names;
@@ -60,11 +63,18 @@ pub fn summarise(proofs: &[Proof], model: &Model) -> ProofSummary {
 }
 
 fn decide(safety: &Safety, control: &Control) -> Result<Option<Certificate>, Limit> {
-    if let Some(certificate) = induction::by_induction(safety, control)? {
-        // Only its base case can fail, and then the bad step happens.
-        return Ok(certificate.is_valid(control)?.then_some(certificate));
+    let candidate = match induction::by_induction(safety, control)? {
+        Some(certificate) => Some(certificate),
+        None => Pdr::new(safety, control)?.run()?,
+    };
+    candidate.map_or(Ok(None), |certificate| rechecked(certificate, control))
+}
+
+/// `None` if the bad step happens. Induction leaves its base case to this check; any other flaw is an engine's fault.
+fn rechecked(certificate: Certificate, control: &Control) -> Result<Option<Certificate>, Limit> {
+    match certificate.flaw(control)? {
+        None => Ok(Some(certificate)),
+        Some(Flaw::BaseCase) => Ok(None),
+        Some(flaw) => panic!("a proof failed its re-check: {flaw:?}"),
     }
-    let Some(certificate) = Pdr::new(safety, control)?.run()? else { return Ok(None) };
-    assert!(certificate.is_valid(control)?, "an invariant failed its re-check");
-    Ok(Some(certificate))
 }

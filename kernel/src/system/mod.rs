@@ -25,7 +25,7 @@ pub struct System {
     /// The changing inputs that a step reads in the next state. The other changing inputs are free in each state.
     pub latches: Vec<Lit>,
     /// For each gate, how many laps of a loop it may take to settle; empty without past operators.
-    laps: Vec<u8>,
+    laps: Vec<u32>,
     /// What an engine asks about besides the goal.
     questions: Vec<Lit>,
     pub layout: Layout,
@@ -230,7 +230,7 @@ impl System {
 
     /// The last lap of a loop in which the gate can differ from the lap before.
     pub fn last_lap(&self, lit: Lit) -> usize {
-        self.laps.get(lit.gate()).map_or(0, |&lap| lap.into())
+        self.laps.get(lit.gate()).map_or(0, |&lap| lap as usize)
     }
 }
 

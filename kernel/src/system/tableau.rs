@@ -15,7 +15,7 @@ pub struct Tableau<'a> {
     obligations: FxHashMap<Lit, Lit>,
     required: rustc_hash::FxHashSet<(Lit, Lit, bool)>,
     /// How deep the past operators of each gate nest; empty if there is none.
-    laps: Vec<u8>,
+    laps: Vec<u32>,
 }
 
 impl<'a> Tableau<'a> {
@@ -32,7 +32,7 @@ impl<'a> Tableau<'a> {
         }
     }
 
-    pub fn finish(self) -> (Constraints, Vec<u8>) {
+    pub fn finish(self) -> (Constraints, Vec<u32>) {
         (self.constraints, self.laps)
     }
 
@@ -161,14 +161,14 @@ impl<'a> Tableau<'a> {
         Some(self.circuit.all(goals).negated_if(is_disjunction))
     }
 
-    fn last_lap(&mut self, lit: Lit) -> u8 {
+    fn last_lap(&mut self, lit: Lit) -> u32 {
         if self.laps.is_empty() {
             return 0;
         }
         for gate in (self.laps.len()..self.circuit.len()).map(Lit::of_gate) {
             let deepest = self.circuit.operands(gate).iter().map(|operand| self.laps[operand.gate()]).max();
             let is_past = matches!(self.circuit.gate(gate), Gate::Before | Gate::Since);
-            self.laps.push(deepest.unwrap_or(0).saturating_add(is_past.into()));
+            self.laps.push(deepest.unwrap_or(0) + u32::from(is_past));
         }
         self.laps[lit.gate()]
     }

@@ -141,3 +141,10 @@ fn a_witness_may_differ_by_lap_when_its_range_looks_back() {
     );
     assert_eq!(crate::first_instance(&spec).trace().states.len(), 1);
 }
+
+#[test]
+fn past_operators_may_nest_hundreds_deep() {
+    let past = "before ".repeat(300);
+    let spec = crate::load(&format!("var one sig A {{}} run {{ eventually {past} some A }} for 1 but 1 steps"));
+    assert_eq!(crate::first_instance(&spec).trace().states.len(), 1);
+}
