@@ -1,6 +1,7 @@
 //! Turns `var` signatures and fields into *variables*, which are fields without an owner whose bounds do not change. The
 //! traces stay the same.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Document;
@@ -200,7 +201,7 @@ impl Declarations<'_> {
             let is_wider = model.sigs[owner.sig].is_var || matches!(model.sigs[owner.sig].kind, SigKind::Subset { .. });
             self.always.extend(is_wider.then(|| model.generate(Term::Compare(CompareOp::In, whole, owned))));
             let skipped = usize::from(!field.is_var);
-            let products = field.ty.products.iter().map(|product| product[skipped..].to_vec()).collect();
+            let products = field.ty.products.iter().map(|product| product[skipped..].to_vec()).unique().collect();
             model.bound_of(&Type { arity: field.ty.arity - skipped as u32, products })
         };
         if !each.is_empty() {
