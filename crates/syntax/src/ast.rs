@@ -19,6 +19,13 @@ pub struct Module {
     pub dialect: Dialect,
 }
 
+impl Module {
+    /// Whether its file has nothing but comments.
+    pub fn is_empty(&self) -> bool {
+        self.header.is_none() && self.opens.is_empty() && self.paragraphs.is_empty()
+    }
+}
+
 /// `module name[parameters]`
 #[derive(Clone, Debug)]
 pub struct Header {

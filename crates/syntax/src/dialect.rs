@@ -2,7 +2,7 @@
 
 use crate::ast::Module;
 use crate::grammar::{self, Grammar};
-use crate::{Diagnostic, FileId, Kind, Severity, Sources, Token, kind_at, lex, markdown};
+use crate::{Diagnostic, FileId, Kind, PRIMES, Severity, Sources, Token, is_in_path, kind_at, lex, markdown};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Dialect {
@@ -44,10 +44,9 @@ fn parse_legacy(text: &str, file: FileId, errors: &[Diagnostic], diagnostics: &m
     let mut legacy_errors = Vec::new();
     let tokens = lex(text, file, Dialect::Alloy5, &mut legacy_errors);
     let is_reserved = |token: &Token| token.kind == Kind::Name && Kind::of_word(token.text).is_temporal_word();
-    let is_old_name =
-        |token: &Token| is_reserved(token) || token.kind == Kind::Name && token.text.contains(['\'', '’']);
+    let is_old_name = |token: &Token| is_reserved(token) || token.kind == Kind::Name && token.text.contains(PRIMES);
     let declared: Vec<&Token> = (0..tokens.len())
-        .filter(|&at| is_old_name(&tokens[at]) && is_declared_at(&tokens, at))
+        .filter(|&at| is_old_name(&tokens[at]) && !is_in_path(&tokens, at) && is_declared_at(&tokens, at))
         .map(|at| &tokens[at])
         .collect();
     let first = declared.first()?;
@@ -58,13 +57,13 @@ fn parse_legacy(text: &str, file: FileId, errors: &[Diagnostic], diagnostics: &m
     old_words.sort_unstable();
     old_words.dedup();
     let is_variable = |at: usize| tokens[at].text == "var" && tokens[at + 1].kind == Kind::Sig;
-    let is_temporal =
-        |&at: &usize| is_variable(at) || is_reserved(&tokens[at]) && !old_words.contains(&tokens[at].text);
+    let is_operator = |at: usize| is_reserved(&tokens[at]) && !old_words.contains(&tokens[at].text);
+    let is_temporal = |&at: &usize| is_variable(at) || is_operator(at) && !is_in_path(&tokens, at);
     let module = parse(text, &tokens, Dialect::Alloy5, &mut legacy_errors);
     let name = first.text;
     match (0..tokens.len()).find(is_temporal).map(|at| tokens[at]) {
         Some(modern) => {
-            let fix = if is_reserved(first) { format!("{name}_") } else { name.replace(['\'', '’'], "\"") };
+            let fix = if is_reserved(first) { format!("{name}_") } else { name.replace(PRIMES, "\"") };
             let error = Diagnostic::error(first.span, format!("`{name}` can be a name only in Alloy 4 and 5"))
                 .with_related(modern.span, "but this needs Alloy 6")
                 .with_help(format!("rename it, for example to `{fix}`"));
@@ -121,7 +120,8 @@ fn respell_electrum(tokens: &mut [Token]) -> Dialect {
     ];
     let mut dialect = Dialect::Electrum1;
     for (word, operator) in words {
-        let places: Vec<usize> = (0..tokens.len()).filter(|&at| tokens[at].text == word).collect();
+        let places: Vec<usize> =
+            (0..tokens.len()).filter(|&at| tokens[at].text == word && !is_in_path(tokens, at)).collect();
         let is_applied = |at: usize| matches!(kind_at(tokens, at + 1), Kind::LeftBracket | Kind::Dot);
         let is_name = places.iter().any(|&at| is_declared_at(tokens, at) || is_applied(at));
         if !places.is_empty() && is_name != (Kind::of_word(word) == operator) {

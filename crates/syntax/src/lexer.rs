@@ -1,6 +1,6 @@
 //! Text in, tokens out. Comments and white space are dropped.
 
-use crate::{Diagnostic, Dialect, FileId, Kind, Span, Token};
+use crate::{Diagnostic, Dialect, FileId, Kind, PRIMES, Span, Token, is_in_path};
 
 /// After this many errors the text is plainly no model, and the lexer stops.
 const MAX_ERRORS: usize = 10;
@@ -18,11 +18,30 @@ pub fn lex<'a>(text: &'a str, file: FileId, dialect: Dialect, diagnostics: &mut 
     let end = lexer.tokens.last().map_or(lexer.span_from(lexer.at), |last| last.span);
     lexer.tokens.push(Token { kind: Kind::End, text: "", span: end });
     diagnostics.append(&mut lexer.errors);
+    name_words_in_paths(&mut lexer.tokens);
     lexer.tokens
+}
+
+/// A module that is older than Alloy 6 may be called `steps`, and stays within reach of one that is not.
+fn name_words_in_paths(tokens: &mut [Token]) {
+    for at in 0..tokens.len() {
+        if tokens[at].kind.is_temporal_word() && is_in_path(tokens, at) {
+            tokens[at].kind = Kind::Name;
+        }
+    }
 }
 
 pub(crate) fn starts_name(c: char) -> bool {
     c.is_alphabetic() || c == '_' || c == '$'
+}
+
+/// Whether the character is what is left of bytes that were no text.
+pub(crate) fn is_undecoded(c: char) -> bool {
+    matches!(c, '\0' | '\u{fffd}')
+}
+
+pub(crate) fn not_utf8(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "the file is not UTF-8 text").with_help("save it with the encoding UTF-8")
 }
 
 /// The value of a [`Kind::Number`], unless it is malformed or too large.
@@ -90,7 +109,7 @@ impl<'a> Lexer<'a> {
         let start = self.at;
         let is_legacy = self.dialect == Dialect::Alloy5;
         let is_accent = |c| ('\u{300}'..='\u{36f}').contains(&c);
-        let is_prime = |c| matches!(c, '\'' | '‘' | '’');
+        let is_prime = |c| PRIMES.contains(&c);
         self.skip(|c| c.is_alphanumeric() || matches!(c, '_' | '$' | '"') || is_accent(c) || is_legacy && is_prime(c));
         match &self.text[start..self.at] {
             "univ" | "iden" | "none" | "Int" | "String" => Kind::Builtin,
@@ -151,9 +170,8 @@ impl<'a> Lexer<'a> {
 
     fn stray(&mut self, c: char, start: usize) {
         let span = self.span_from(start);
-        if matches!(c, '\0' | '\u{fffd}') {
-            let error = Diagnostic::error(span, "the file is not UTF-8 text");
-            self.errors.push(error.with_help("save it with the encoding UTF-8"));
+        if is_undecoded(c) {
+            self.errors.push(not_utf8(span));
             self.at = self.text.len();
             return;
         }

@@ -2,6 +2,9 @@
 
 use crate::Span;
 
+/// The ways to write a prime. Word processors make the curly ones.
+pub const PRIMES: [char; 3] = ['\'', '‘', '’'];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token<'a> {
     pub kind: Kind,
@@ -83,9 +86,20 @@ impl Token<'_> {
     pub fn is_word(&self) -> bool {
         self.text.starts_with(crate::lexer::starts_name)
     }
+
+    /// The name that it spells, with every prime a straight one.
+    pub fn name(&self) -> String {
+        if self.text.is_ascii() { self.text.to_owned() } else { self.text.replace(PRIMES, "'") }
+    }
 }
 
 /// The kind of the token at `index`; past either end, [`Kind::End`].
 pub fn kind_at(tokens: &[Token], index: usize) -> Kind {
     tokens.get(index).map_or(Kind::End, |token| token.kind)
+}
+
+/// Whether the word at `at` is a segment of a path, or all of a module's.
+pub(crate) fn is_in_path(tokens: &[Token], at: usize) -> bool {
+    matches!(kind_at(tokens, at.wrapping_sub(1)), Kind::Slash | Kind::Open | Kind::Module)
+        || kind_at(tokens, at + 1) == Kind::Slash
 }

@@ -23,6 +23,7 @@ enum Item {
 pub fn parse(sources: &Sources, file: FileId, diagnostics: &mut Vec<Diagnostic>) -> File {
     let text = &sources[file].text;
     let mut tokens = lex(text, file, Dialect::Alloy5, diagnostics);
+    join_double_equals(&mut tokens);
     let routines = mark_keywords(&mut tokens);
     let mut tree =
         grammar::parse(&whole_file(text, routines), &tokens, Dialect::Alloy5, diagnostics).unwrap_or_default();
@@ -33,6 +34,13 @@ pub fn parse(sources: &Sources, file: FileId, diagnostics: &mut Vec<Diagnostic>)
 /// The name under which `\pre[x]` is looked up.
 pub(crate) fn entry_name(variable: &str) -> String {
     format!("\\pre[{variable}]")
+}
+
+/// Older versions of TACO write `==` for `=`.
+fn join_double_equals(tokens: &mut Vec<Token>) {
+    tokens.dedup_by(|second, first| {
+        (first.kind, second.kind) == (Kind::Equal, Kind::Equal) && first.span.end == second.span.start
+    });
 }
 
 /// Marks the words that would otherwise continue a command, and returns the names of the routines.

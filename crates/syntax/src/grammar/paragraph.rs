@@ -35,8 +35,9 @@ pub fn starts_paragraph(tokens: &[Token]) -> bool {
 
 pub(super) fn preamble<'a>() -> Part<'a, Module> {
     let header = ahead(|tokens| kind_at(tokens, 0) == Kind::Module).ignore_then(header());
-    (header.or_not().then(open().repeated().collect()))
-        .map(|(header, opens)| Module { header, opens, ..Module::default() })
+    let opens = open().repeated().collect::<Vec<_>>().boxed();
+    group((opens.clone(), header.or_not(), opens))
+        .map(|(above, header, below)| Module { header, opens: [above, below].concat(), ..Module::default() })
         .boxed()
 }
 

@@ -150,7 +150,7 @@ pub fn name<'a>() -> Part<'a, Ident> {
         if token.text.contains('$') {
             extra.state().diagnostics.push(Diagnostic::error(token.span, "a declared name cannot contain `$`"));
         }
-        Ident::new(token.text, token.span)
+        Ident::new(token.name(), token.span)
     });
     name.boxed()
 }
@@ -192,10 +192,10 @@ pub(super) fn take_path(input: &mut Input) -> Option<Ident> {
         Kind::Seq if goes_on(1) => {}
         _ => return None,
     }
-    let mut path = Ident::new(tokens[0].text, tokens[0].span);
+    let mut path = Ident::new(tokens[0].name(), tokens[0].span);
     input.skip();
     for at in (1..).step_by(2).take_while(|&at| goes_on(at)) {
-        path.text.extend(["/", tokens[at + 1].text]);
+        path.text.extend(["/", &tokens[at + 1].name()]);
         path.span = path.span.to(tokens[at + 1].span);
         input.skip();
         input.skip();
@@ -297,7 +297,7 @@ fn hint(tokens: &[Token], at: usize, expected: &[&str]) -> Option<String> {
     let wants = |kind: Kind| expected.contains(&kind.description());
     let hint = match found.kind {
         Kind::Open => "move every `open` above the first signature, fact, function or command",
-        Kind::Module => "`module` must come first, and only once",
+        Kind::Module => "`module` must come before the first paragraph, and only once",
         Kind::Equal if previous == Kind::Equal => "equality is written `=`",
         Kind::Star => "multiplication is written `mul[a, b]`",
         Kind::Slash => "division is written `div[a, b]`",
