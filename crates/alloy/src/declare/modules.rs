@@ -1,6 +1,7 @@
 //! Makes one copy of each module per list of arguments, and gives its signatures their ids.
 //!
 //! An argument may be declared by a module that is not yet opened, so an `open` waits until its arguments are known.
+//! Where every `open` waits, one may supply the argument itself. Its copy is made early and gets its arguments later.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -8,7 +9,7 @@ use std::rc::Rc;
 use alnico_ir::{Arena, FileId, Model, Module, ModuleId, Name, Sig, SigId, SigKind, Span};
 use alnico_syntax::ast::{self, ExprKind, Ident, Open, ParagraphKind, UnaryOp};
 use alnico_syntax::{Diagnostic, Loader, Sources};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::Files;
 use super::labels::{self, Link};
@@ -41,6 +42,8 @@ struct Opener<'a> {
     copies: FxHashMap<(FileId, Vec<SigId>), ModuleId>,
     pending: VecDeque<Pending>,
     links: Vec<Link>,
+    /// The copies that do not have their arguments yet.
+    early: Vec<(ModuleId, Pending)>,
 }
 
 struct Pending {
@@ -67,10 +70,11 @@ impl Modules {
         environment.is_electrum = root.is_electrum;
         environment.dialect = root.dialect;
         let files = Files::new(file, root, setup.library, loader, sources);
-        let (modules, copies, pending, links) = Default::default();
-        let mut opener = Opener { modules, files, model, environment, diagnostics, copies, pending, links };
+        let (modules, copies, pending, links, early) = Default::default();
+        let mut opener = Opener { modules, files, model, environment, diagnostics, copies, pending, links, early };
         let further: Vec<_> =
             setup.variables.iter().map(|decl| &decl.bound).chain(setup.further.iter().copied()).collect();
+        opener.declare_root_parameters(file);
         opener.fill(ModuleId::ROOT, file, &further);
         opener.open_all();
         labels::assign(opener.model, &opener.links);
@@ -84,22 +88,72 @@ impl Modules {
 
 impl Opener<'_> {
     fn open_all(&mut self) {
+        self.open_those_with_known_arguments();
+        while let Some(supplier) = self.take_likeliest_supplier() {
+            if self.has_right_arity(&supplier)
+                && let Some(module) = self.add_copy(&supplier)
+            {
+                self.fill(module, supplier.file, &[]);
+                self.link(&supplier, module);
+                self.early.push((module, supplier));
+            }
+            self.open_those_with_known_arguments();
+        }
+        self.report_unknown_arguments();
+        self.model.modules.ids().for_each(|module| self.environment.names.refresh(module));
+    }
+
+    fn open_those_with_known_arguments(&mut self) {
+        self.bind_early_copies();
         let mut waiting = 0;
-        while let Some(next) = self.pending.pop_front() {
-            let is_stuck = waiting > self.pending.len();
-            match self.arguments(&next) {
-                Ok(arguments) => {
-                    self.instantiate(next, arguments);
-                    waiting = 0;
-                }
-                Err(error) if is_stuck => self.diagnostics.push(error),
-                Err(_) => {
-                    self.pending.push_back(next);
-                    waiting += 1;
-                }
+        while waiting < self.pending.len()
+            && let Some(next) = self.pending.pop_front()
+        {
+            if let Ok(arguments) = self.arguments(&next) {
+                self.instantiate(&next, arguments);
+                self.bind_early_copies();
+                waiting = 0;
+            } else {
+                self.pending.push_back(next);
+                waiting += 1;
             }
         }
-        self.model.modules.ids().for_each(|module| self.environment.names.refresh(module));
+    }
+
+    /// An `open` of a file that declares a wanted name, or else of one of the user's, which may open such a file.
+    fn take_likeliest_supplier(&mut self) -> Option<Pending> {
+        let waiting = self.pending.iter().chain(self.early.iter().map(|(_, pending)| pending));
+        let arguments = waiting.flat_map(|pending| &pending.open.arguments);
+        let wanted: FxHashSet<&str> = arguments.filter_map(|argument| argument.text.rsplit('/').next()).collect();
+        let supplies = |pending: &Pending| {
+            let tree = self.files.tree(pending.file);
+            tree.paragraphs.iter().flat_map(sig_names).any(|name| wanted.contains(name.text.as_str()))
+        };
+        let is_users = |pending: &Pending| !self.files.sources[pending.file].is_builtin;
+        let position = self.pending.iter().position(supplies).or_else(|| self.pending.iter().position(is_users))?;
+        self.pending.remove(position)
+    }
+
+    /// Gives the early copies the arguments that are known by now. A copy comes after its opener, whose parameters it
+    /// may be given.
+    fn bind_early_copies(&mut self) {
+        for (module, pending) in std::mem::take(&mut self.early) {
+            match self.arguments(&pending) {
+                Ok(arguments) => self.bind(module, &pending, arguments),
+                Err(_) => self.early.push((module, pending)),
+            }
+        }
+    }
+
+    fn report_unknown_arguments(&mut self) {
+        let (unbound, early): (Vec<_>, Vec<_>) = std::mem::take(&mut self.early).into_iter().unzip();
+        // Inside a copy without arguments, a parameter is unknown only for that reason.
+        let waiting = early.into_iter().chain(std::mem::take(&mut self.pending));
+        for pending in waiting.filter(|pending| !unbound.contains(&pending.opener)) {
+            if let Err(error) = self.arguments(&pending) {
+                self.diagnostics.push(error);
+            }
+        }
     }
 
     fn arguments(&mut self, pending: &Pending) -> Result<Vec<SigId>, Diagnostic> {
@@ -111,46 +165,69 @@ impl Opener<'_> {
         pending.open.arguments.iter().map(|argument| checker.find_sig(argument)).collect()
     }
 
-    fn instantiate(&mut self, Pending { opener, file, open, alias, label }: Pending, arguments: Vec<SigId>) {
-        let tree = self.files.tree(file);
-        let parameters = tree.header.as_ref().map_or(&[][..], |header| &header.parameters);
-        if parameters.len() != arguments.len() {
-            let (path, wanted, given) = (&open.path.text, parameters.len(), arguments.len());
-            let message =
-                format!("`{path}` takes {wanted} signature{}, but has {given}", if wanted == 1 { "" } else { "s" });
-            return self.diagnostics.push(Diagnostic::error(open.path.span, message));
+    fn instantiate(&mut self, pending: &Pending, arguments: Vec<SigId>) {
+        if !self.has_right_arity(pending) {
+            return;
         }
-        let key = (file, arguments.clone());
-        let module = match self.copies.get(&key) {
-            Some(&module) => module,
-            None if self.model.modules.len() >= MAX_MODULES => {
-                self.pending.clear();
-                let message = format!("the model has more than the limit of {MAX_MODULES} copies of modules");
-                return self.diagnostics.push(Diagnostic::error(open.path.span, message));
+        if let Some(&module) = self.copies.get(&(pending.file, arguments.clone())) {
+            self.link(pending, module);
+        } else if let Some(module) = self.add_copy(pending) {
+            self.bind(module, pending, arguments);
+            self.fill(module, pending.file, &[]);
+            self.link(pending, module);
+        }
+    }
+
+    /// If not, that is reported.
+    fn has_right_arity(&mut self, Pending { file, open, .. }: &Pending) -> bool {
+        let (wanted, given) = (parameters(&self.files.tree(*file)).len(), open.arguments.len());
+        if wanted != given {
+            let (path, plural) = (&open.path.text, if wanted == 1 { "" } else { "s" });
+            let message = format!("`{path}` takes {wanted} signature{plural}, but has {given}");
+            self.diagnostics.push(Diagnostic::error(open.path.span, message));
+        }
+        wanted == given
+    }
+
+    /// A new copy, without arguments or declarations. Past the limit there is an error instead.
+    fn add_copy(&mut self, Pending { file, open, .. }: &Pending) -> Option<ModuleId> {
+        if self.model.modules.len() >= MAX_MODULES {
+            self.pending.clear();
+            let message = format!("the model has more than the limit of {MAX_MODULES} copies of modules");
+            self.diagnostics.push(Diagnostic::error(open.path.span, message));
+            return None;
+        }
+        let is_library = self.files.sources[*file].is_builtin;
+        Some(self.model.modules.push(Module { path: open.path.text.clone(), is_library, ..Module::default() }))
+    }
+
+    /// Lets the parameters of a copy stand for its arguments.
+    fn bind(&mut self, module: ModuleId, Pending { file, open, .. }: &Pending, arguments: Vec<SigId>) {
+        let tree = self.files.tree(*file);
+        for ((parameter, &argument), written) in parameters(&tree).iter().zip(&arguments).zip(&open.arguments) {
+            self.name_sig(module, &parameter.name.text, parameter.name.span, argument, true);
+            if parameter.is_exact {
+                self.modules.exact.push((argument, written.span));
             }
-            None => {
-                let written = parameters.iter().zip(arguments.iter().zip(&open.arguments));
-                let exact = written.filter(|(parameter, _)| parameter.is_exact);
-                self.modules.exact.extend(exact.map(|(_, (&sig, name))| (sig, name.span)));
-                let is_library = self.files.sources[file].is_builtin;
-                let module = self.model.modules.push(Module {
-                    path: open.path.text.clone(),
-                    arguments,
-                    is_library,
-                    ..Module::default()
-                });
-                self.copies.insert(key, module);
-                self.fill(module, file, &[]);
-                module
-            }
-        };
-        self.links.push(Link { opener, alias: label, module });
+        }
+        if self.copies.insert((*file, arguments.clone()), module).is_some() {
+            let message = format!("`{}` is opened twice with arguments that wait for each other", open.path.text);
+            self.diagnostics.push(Diagnostic::error(open.path.span, message).with_help("open it once"));
+        }
+        self.model.modules[module].arguments = arguments;
+    }
+
+    /// Makes a copy visible to the module that opens it.
+    fn link(&mut self, pending: &Pending, module: ModuleId) {
+        let Pending { opener, file, ref open, ref alias, ref label } = *pending;
+        self.links.push(Link { opener, alias: label.clone(), module });
+        let tree = self.files.tree(file);
         // A module goes by its first path from the root, unless the root opens it too.
         let known_opener = self.model.modules[module].opened_by;
         if known_opener.is_none() || opener == ModuleId::ROOT && known_opener != Some(opener) {
             let prefix =
                 if opener == ModuleId::ROOT { String::new() } else { self.model.modules[opener].alias.clone() + "/" };
-            self.model.modules[module].alias = prefix + &alias;
+            self.model.modules[module].alias = prefix + alias;
             self.model.modules[module].opened_by = Some(opener);
         }
         if let Some(index) = &mut self.environment.index {
@@ -159,23 +236,22 @@ impl Opener<'_> {
                 tree.header.as_ref().map_or(Span { file, start: 0, end: 1 }, |header| header.name.span),
             ));
         }
-        self.environment.names.add_open(opener, Opened { alias, module, is_private: open.is_private });
+        self.environment.names.add_open(opener, Opened { alias: alias.clone(), module, is_private: open.is_private });
     }
 
-    /// Declares the parameters and signatures of a new copy, and queues its opens.
+    /// Nothing gives the root arguments, so its parameters are signatures of its own.
+    fn declare_root_parameters(&mut self, file: FileId) {
+        for parameter in parameters(&self.files.tree(file)) {
+            let sig = Sig::new(Name::new(&parameter.name.text, parameter.name.span), SigKind::TopLevel);
+            self.add_sig(Sig { is_exact: parameter.is_exact, ..sig });
+        }
+    }
+
+    /// Declares the signatures of a new copy, and queues its opens.
     fn fill(&mut self, module: ModuleId, file: FileId, further: &[&ast::Expr]) {
         let tree = self.files.tree(file);
         self.modules.trees.push(tree.clone());
         self.environment.names.add_module();
-        for (position, parameter) in tree.header.iter().flat_map(|header| &header.parameters).enumerate() {
-            match self.model.modules[module].arguments.get(position) {
-                Some(&argument) => self.name_sig(module, &parameter.name.text, parameter.name.span, argument, true),
-                None => {
-                    let sig = Sig::new(Name::new(&parameter.name.text, parameter.name.span), SigKind::TopLevel);
-                    self.add_sig(Sig { is_exact: parameter.is_exact, ..sig });
-                }
-            }
-        }
         for (position, paragraph) in tree.paragraphs.iter().enumerate() {
             self.add_sigs(module, position, paragraph);
         }
@@ -308,5 +384,17 @@ impl Opener<'_> {
             alias
         };
         opens.iter().map(&mut alias_of).collect()
+    }
+}
+
+fn parameters(tree: &ast::Module) -> &[ast::ModuleParameter] {
+    tree.header.as_ref().map_or(&[], |header| &header.parameters)
+}
+
+fn sig_names(paragraph: &ast::Paragraph) -> Vec<&Ident> {
+    match &paragraph.kind {
+        ParagraphKind::Sig(sig) => sig.names.iter().collect(),
+        ParagraphKind::Enum { name, constants } => constants.iter().chain([name]).collect(),
+        _ => Vec::new(),
     }
 }

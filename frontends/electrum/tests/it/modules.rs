@@ -95,3 +95,31 @@ fn cycles_are_refused() {
     "#]],
     );
 }
+
+#[test]
+fn an_argument_may_come_from_the_module_itself() {
+    let copies = |files: &[(&str, &str)], path: &str| {
+        let modules = accepts(files).model.modules;
+        modules.values().filter(|module| module.path == path && module.arguments.len() == 1).count()
+    };
+    let root =
+        "open util/ordering[Box]\nopen lib/box[Box] as a\nopen lib/box[Box] as b\nrun { some first.holds.holds }";
+    assert_eq!(copies(&[("m.als", root), BOX], "lib/box"), 1);
+    let crate_ = ("crate.als", "module crate[exactly Load]\nopen util/ordering[Load]\nsig Crate { has: Load }");
+    let root = "open lib/box[Crate]\nopen crate[Box]\nopen util/ordering[Box]\nrun { some Box.holds.has }";
+    assert_eq!(copies(&[("m.als", root), BOX, crate_], "util/ordering"), 1);
+    let outer = ("outer.als", "module outer[T]\nopen lib/box[T]");
+    assert_eq!(copies(&[("m.als", "open outer[Box]\nrun { some holds.holds }"), outer, BOX], "lib/box"), 1);
+    check_files(
+        &[("m.als", "open outer[Missing]"), outer, BOX],
+        expect![[r#"
+        m.als:1:12: error: cannot find the signature `Missing` «Missing»
+    "#]],
+    );
+}
+
+#[test]
+fn an_open_may_stand_above_the_header() {
+    let root = "open lib/box[A]\nmodule app/m\nopen util/boolean\nsig A { on: Bool }\nrun { some holds.on }";
+    accepts(&[("app/m.als", root), BOX]);
+}
