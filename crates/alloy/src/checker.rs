@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use alnico_ir::{Arena, Decl, FieldId, FunctionId, Model, ModuleId, SigId, Span, Term, TermId, Type, VarId, Variable};
 use alnico_syntax::{Diagnostic, Dialect, Sources, ast};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::expr::{MAX_WORK, Node, Rc};
 use crate::index::Index;
@@ -26,6 +27,8 @@ pub(crate) struct Environment {
     /// Whether the declarations and facts alone make every command temporal.
     pub is_temporal: bool,
     pub is_declared_whole: bool,
+    /// The signatures whose scope has been said to rise, with their size, since many commands may share the cause.
+    pub raised_scopes: FxHashSet<(SigId, u32)>,
     pub index: Option<Index>,
 }
 
@@ -50,6 +53,8 @@ pub struct Checker<'a> {
     pub(crate) is_trial: bool,
     /// The penalties of the readings picked so far.
     pub(crate) penalty: u32,
+    /// For each `let` whose body is being checked, its value and the part of its type that can matter to some use.
+    pub(crate) let_values: FxHashMap<VarId, (Rc<Node>, Ty)>,
 }
 
 /// Where an expression stands.
@@ -165,8 +170,8 @@ impl<'a> Checker<'a> {
         sources: &'a Sources,
         diagnostics: &'a mut Vec<Diagnostic>,
     ) -> Checker<'a> {
-        let frame = Frame::new(ModuleId::ROOT, Place::Body);
-        Checker { model, diagnostics, environment, sources, frame, work: 0, is_trial: false, penalty: 0 }
+        let (frame, let_values) = (Frame::new(ModuleId::ROOT, Place::Body), FxHashMap::default());
+        Checker { model, diagnostics, environment, sources, frame, work: 0, is_trial: false, penalty: 0, let_values }
     }
 
     pub(crate) fn error(&mut self, span: Span, message: impl Into<String>) {

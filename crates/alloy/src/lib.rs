@@ -13,6 +13,7 @@ mod names;
 mod outline;
 pub mod print;
 mod types;
+mod unsolved;
 
 pub use checked::{Checked, Purpose, Setup, check, load, read};
 pub use checker::Checker;
@@ -22,3 +23,4 @@ pub use index::{Index, describe_type};
 pub use library::LIBRARY;
 pub use names::closest;
 pub use outline::{Symbol, SymbolKind, outline};
+pub use unsolved::{no_model, unchecked_assertions};

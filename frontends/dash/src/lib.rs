@@ -132,12 +132,23 @@ fn load_unsorted(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Design> {
     let files = paths.iter().filter_map(|path| alnico_alloy::read(path, loader, sources, diagnostics)).collect_vec();
-    let trees = files.iter().filter_map(|file| parser::parse(sources, *file, diagnostics)).collect_vec();
+    let mut trees = Vec::new();
+    for &file in &files {
+        let Some(tree) = parser::parse(sources, file, diagnostics) else { continue };
+        if !trees.is_empty() && is_sound(diagnostics) && tree.module.is_empty() && tree.states.is_empty() {
+            diagnostics.push(alnico_alloy::no_model(sources, file));
+        }
+        trees.push(tree);
+    }
     let tree::File { mut module, states } = trees.into_iter().reduce(tree::File::followed_by)?;
     if is_sound(diagnostics) && states.is_empty() {
         let start = Span { file: files[0], start: 0, end: sources[files[0]].text.ceil_char_boundary(1) as u32 };
         let help = "a model needs `state Name { ... }`; give a property file after its model";
         diagnostics.push(Diagnostic::error(start, "there is no root state").with_help(help));
+    }
+    // In an editor the commands may be in a property file that is not open.
+    if is_sound(diagnostics) && !options.is_indexed {
+        diagnostics.extend(alnico_alloy::unchecked_assertions(&module));
     }
     let mut chart = is_sound(diagnostics).then(|| Chart::declare(states, diagnostics))?;
     chart.uses = uses.cloned();

@@ -45,6 +45,16 @@ fn load_for(
 ) -> Option<Checked> {
     let setup = Setup { is_indexed: purpose == Purpose::Editing, ..Setup::default() };
     alnico_alloy::load(path, loader, sources, diagnostics, purpose, parse_module, |tree, file, sources, diagnostics| {
-        alnico_alloy::check(tree, file, setup, loader, sources, diagnostics)
+        let unsolved = if tree.is_empty() {
+            vec![alnico_alloy::no_model(sources, file)]
+        } else {
+            alnico_alloy::unchecked_assertions(&tree)
+        };
+        let checked = alnico_alloy::check(tree, file, setup, loader, sources, diagnostics);
+        // In an editor the file may be new, or a module that another opens and checks.
+        if purpose == Purpose::Solving && !diagnostics.iter().any(Diagnostic::is_error) {
+            diagnostics.extend(unsolved);
+        }
+        checked
     })
 }

@@ -16,8 +16,14 @@ impl Checker<'_> {
     /// Checks the root's command at `position`, from 0. Of a chain, the first command decides and the rest are dropped.
     pub fn command(&mut self, command: &ast::Command, position: usize, comment: Option<String>) -> Command {
         for follow_up in &command.follow_ups {
-            self.command(follow_up, position, None);
+            self.single_command(follow_up, position, None);
         }
+        let first = self.single_command(command, position, comment);
+        self.warn_of_unsolved(command, &first.scopes);
+        first
+    }
+
+    fn single_command(&mut self, command: &ast::Command, position: usize, comment: Option<String>) -> Command {
         let formula = match &command.target {
             Target::Block(body) => self.formula(body),
             Target::Named(name) => self.goal(name, command.is_check).unwrap_or_else(|| self.failure().term),
@@ -74,10 +80,10 @@ impl Checker<'_> {
             scopes.sigs.iter().filter(|scope| scope.sig != SigId::STRING && sizes.sigs[scope.sig].atoms > scope.size)
         {
             let (name, atoms) = (&self.model.sigs[scope.sig].name.text, sizes.sigs[scope.sig].atoms);
-            self.warn(Diagnostic::warning(
-                scope.span,
-                format!("`{name}` gets {atoms} atoms, since the signatures that extend it need them"),
-            ));
+            if self.environment.raised_scopes.insert((scope.sig, atoms)) {
+                let message = format!("`{name}` gets {atoms} atoms, since the signatures that extend it need them");
+                self.warn(Diagnostic::warning(scope.span, message));
+            }
         }
     }
 

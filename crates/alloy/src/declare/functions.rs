@@ -68,7 +68,7 @@ impl Checker<'_> {
             self.model.functions[id].body = match &tree.result {
                 None => self.formula(&tree.body),
                 Some(declared) => {
-                    let body = self.function_body(&tree.body);
+                    let body = self.function_body(&tree.body, &result);
                     self.compare_with_result(&body.ty, &result, tree, declared);
                     body.term
                 }

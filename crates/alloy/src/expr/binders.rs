@@ -10,10 +10,13 @@ use crate::checker::Value;
 
 impl Checker<'_> {
     pub(super) fn infer_let(&mut self, name: &Ident, value: &Expr, body: &Expr, span: Span) -> Rc<Node> {
-        let value = self.infer(value);
-        let value = self.resolve(&value, &value.ty);
+        let node = self.infer(value);
+        let value = self.resolve(&node, &node.ty);
         let outer = self.frame.locals.len();
         let var = self.push_variable(name, &value.ty);
+        if self.wants_warnings() {
+            self.let_values.insert(var, (node, Ty::default()));
+        }
         let body = self.infer(body);
         self.leave(outer, true);
         match self.require_valid(&body) {

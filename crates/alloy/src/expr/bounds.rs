@@ -57,10 +57,14 @@ impl Checker<'_> {
         self.declared_bound(&decl.bound)
     }
 
-    /// The body of a function, where multiplicities mean nothing.
-    pub(crate) fn function_body(&mut self, expr: &ast::Expr) -> Typed {
+    /// The body of a function, where multiplicities mean nothing. Its `result` decides only what is otherwise ambiguous.
+    pub(crate) fn function_body(&mut self, expr: &ast::Expr, result: &Ty) -> Typed {
         let node = self.infer(expr);
         if !node.has_multiplicity() {
+            let declared = self.environment.hierarchy.intersect(&node.ty, result);
+            if declared.has_tuples() && !self.is_resolvable(&node) {
+                return self.resolve(&node, &declared);
+            }
             return self.resolve_relation(&node);
         }
         let CheckedBound { bound, ty } = self.resolve_bound(&node, None);

@@ -66,6 +66,11 @@ impl Checker<'_> {
         self.failure()
     }
 
+    /// Whether each name in a relation has one reading, though nothing narrows it.
+    pub(super) fn is_resolvable(&mut self, node: &Node) -> bool {
+        !self.try_reading(node, &node.ty.without_formula()).ty.is_error()
+    }
+
     /// Those that overlap `relevant`, or else those of a fitting arity; of these, those with the least penalty.
     fn best_readings<'n>(&self, mut candidates: Vec<Candidate<'n>>, relevant: &Ty) -> Vec<Candidate<'n>> {
         let matches = |Candidate { ty, .. }: &Candidate| {

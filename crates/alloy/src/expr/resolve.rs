@@ -100,6 +100,9 @@ impl Checker<'_> {
                 if !matches!(term, Term::Var(var) if self.model.vars[*var].name == "this") {
                     self.refer(node.span, *definition);
                 }
+                if let Term::Var(var) = term {
+                    self.note_use(*var, relevant);
+                }
                 (term.clone(), node.ty.clone())
             }
             Kind::Unary(op, operand) => {
@@ -138,6 +141,7 @@ impl Checker<'_> {
             }
             Kind::Let(var, value, body) => {
                 let body = self.resolve(body, relevant);
+                self.warn_of_let_value(*var);
                 (Term::Let(*var, *value, body.term), body.ty)
             }
             Kind::Call(call) if node.ty.is_error() => {

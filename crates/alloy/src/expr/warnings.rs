@@ -1,7 +1,7 @@
 //! What is legal in an expression but probably not meant. None of it changes a verdict.
 
-use alnico_syntax::ast::Expr;
-use alnico_syntax::{Diagnostic, Dialect};
+use alnico_syntax::ast::{Expr, with_stack};
+use alnico_syntax::{Diagnostic, Dialect, PRIMES};
 use itertools::Itertools;
 
 use super::*;
@@ -17,7 +17,15 @@ impl Checker<'_> {
         relevant: &Ty,
         span: Span,
     ) {
-        if !self.wants_warnings() || !left.ty.has_tuples() || !right.ty.has_tuples() {
+        if !self.wants_warnings() {
+            return;
+        }
+        if !left.ty.has_tuples() || !right.ty.has_tuples() {
+            if op == BinaryOp::Product && left.ty.has_tuples() != right.ty.has_tuples() {
+                let (idle, empty) = if left.ty.has_tuples() { ("left", "right") } else { ("right", "left") };
+                let message = format!("the {idle} of this `->` cannot matter, since the {empty} is always empty");
+                self.warn(Diagnostic::warning(span, message));
+            }
             return;
         }
         let types = |this: &Self| format!("{} and {}", this.describe(&left.ty), this.describe(&right.ty));
@@ -59,6 +67,39 @@ impl Checker<'_> {
         }
     }
 
+    /// Notes that `relevant` can matter where `var` is used, if it is the variable of a `let`.
+    pub(super) fn note_use(&mut self, var: VarId, relevant: &Ty) {
+        if let Some((_, so_far)) = self.let_values.get_mut(&var).filter(|_| !self.is_trial) {
+            *so_far = self.environment.hierarchy.merge(std::mem::take(so_far), relevant);
+        }
+    }
+
+    /// Once the body of a `let` is resolved, warns of the parts of its value that can matter to none of its uses.
+    pub(super) fn warn_of_let_value(&mut self, var: VarId) {
+        if !self.is_trial
+            && let Some((value, relevant)) = self.let_values.remove(&var)
+            && self.environment.hierarchy.overlap(&value.ty, &relevant)
+        {
+            self.warn_of_irrelevant_parts(&value, &relevant);
+        }
+    }
+
+    fn warn_of_irrelevant_parts(&mut self, node: &Node, relevant: &Ty) {
+        if !self.environment.hierarchy.overlap(&node.ty, relevant) {
+            return self.warn_if_irrelevant(&node.ty, relevant, node.span);
+        }
+        let parts = match &node.kind {
+            Kind::If(_, a, b) | Kind::Binary(BinaryOp::Union, a, b) => vec![a, b],
+            Kind::Prime(a) | Kind::Let(_, _, a) | Kind::Binary(BinaryOp::Override | BinaryOp::Difference, a, _) => {
+                vec![a]
+            }
+            _ => Vec::new(),
+        };
+        for part in parts {
+            with_stack(|| self.warn_of_irrelevant_parts(part, relevant));
+        }
+    }
+
     pub(super) fn warn_of_closure(&mut self, op: UnaryOp, operand: &Ty, span: Span) {
         if op != UnaryOp::Transpose
             && self.wants_warnings()
@@ -85,7 +126,7 @@ impl Checker<'_> {
             self.warn(Diagnostic::warning(span, message));
         } else if text(left) == text(right) && self.is_same(left.term, right.term, &mut 64) {
             // In DynAlloy, `x' = x'` is how an action lets `x` take any value.
-            if self.environment.dialect != Dialect::Alloy5 || !text(left).ends_with('\'') {
+            if self.environment.dialect != Dialect::Alloy5 || !text(left).ends_with(PRIMES) {
                 self.warn(Diagnostic::warning(span, "the two sides are the same"));
             }
         }

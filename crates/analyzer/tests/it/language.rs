@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use alnico_analyzer::{Batch, Event, Settings};
+use alnico_analyzer::{Batch, Event, LoadOptions, Memory, Settings, Spec};
 
 pub fn check_expectations(path: &str, text: &str) {
     let (spec, settings) = (crate::load_as(path, text), Settings { notes: false, ..Settings::default() });
@@ -123,5 +123,59 @@ fn an_order_is_fixed_only_where_it_must_hold_and_may_be_chosen() {
         format!("enum S {{ A, B }} {order} fact {{ {chain} }} run {{ O.head = B }}"),
     ] {
         assert_eq!(crate::first_instance(&crate::load(&text)).trace().states.len(), 1);
+    }
+}
+
+#[test]
+fn a_declared_result_decides_an_ambiguous_body() {
+    check(
+        "sig Page { next: lone Page, tag: set Page } sig Book { tag: set Page }
+        fun looped[p: Page]: Page -> Page { next ++ p -> p }  fun tags: Book -> Page { tag }
+        check { all p: Page | looped[p] in Page -> Page and p.(looped[p]) = p }
+        check { tags = Book <: tag }",
+    );
+}
+
+#[test]
+fn dynalloy_takes_double_equals_and_curly_primes() {
+    check_expectations(
+        "m.dals",
+        "sig A { f: set A }
+        act clear[s: set A] { pre { s == A } post { no s’ } }
+        assertCorrectness Cleared[s: set A] { pre {} program { clear[s] } post { s‘ == none and no s' } }
+        assertCorrectness Kept[s: set A] { pre {} program { clear[s] } post { s’ == s } }
+        assertCorrectness Cut[a: A] { pre {} program { a.f := none } post { no a.f’ } }
+        check Cleared  check Kept expect 1  check Cut",
+    );
+}
+
+#[test]
+fn dynalloy_checks_the_assertions_of_a_file_without_commands() {
+    let spec = crate::load_as(
+        "m.dals",
+        "sig A {} assert Few { lone A }
+        assertCorrectness Full[s: set A] { pre {} program { s := A } post { s' = A } }
+        assertCorrectness Same[s: set A] { pre {} program { s := A } post { s' = s } }
+        assert { A in univ }",
+    );
+    let outcome = |heading: &alnico_analyzer::Heading| {
+        let found = spec.solver(heading.index, &Default::default()).unwrap().next_instance().unwrap();
+        format!("{heading}: {}", found.is_some())
+    };
+    let outcomes: Vec<String> = spec.commands().iter().map(outcome).collect();
+    assert_eq!(outcomes, ["check Few: true", "check Full: false", "check Same: true", "check check$4: false"]);
+}
+
+#[test]
+fn every_notation_says_what_it_leaves_unsolved() {
+    let warning = |path, text| crate::load_as(path, text).warnings()[0].message.clone();
+    assert!(warning("m.dsh", "state S { trans t {} } assert Idle { always S }").starts_with("nothing checks `Idle`"));
+    assert!(warning("m.dsh", "state S { trans t {} } run a {} => check b {}").starts_with("`b` is not solved"));
+    assert!(warning("m.dals", "sig A {} program p[] { skip } run p => check b {}").starts_with("`b` is not solved"));
+    assert!(warning("m.dals", "sig A {} program p[] { skip } run p for 1..2 A").starts_with("only the size 1"));
+    for files in [&[("m.dals", "// Later.")][..], &[("m.dsh", "state S { trans t {} }"), ("p.ver", "")]] {
+        let paths: Vec<_> = files.iter().map(|(path, _)| path.into()).collect();
+        let rejected = Spec::load(&paths, &Memory(files), &LoadOptions::default()).err().unwrap();
+        assert!(rejected.to_string().contains("there is no model in"), "{rejected}");
     }
 }

@@ -18,9 +18,9 @@ fn files_that_cannot_be_read() {
 }
 
 #[test]
-fn an_empty_file_is_an_empty_model() {
-    let outcome = Desk::with("").run("m.als");
-    assert_eq!((outcome.status, &outcome.stdout[..]), (0, "run Default: instance found\n"));
+fn an_empty_file_is_an_error() {
+    let Outcome { status, stdout, stderr } = Desk::with("").run("m.als");
+    assert!(status == 2 && stdout.is_empty() && stderr.contains("there is no model in m.als"), "{stderr}");
 }
 
 #[test]

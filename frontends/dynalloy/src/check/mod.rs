@@ -1,6 +1,7 @@
 //! Tree in, checked routines and commands out.
 
 mod calls;
+mod implied;
 mod routines;
 
 use std::collections::HashMap;
@@ -28,6 +29,9 @@ pub(crate) fn check(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Loaded {
     let File { mut module, routines: trees, commands } = tree;
+    if purpose == Purpose::Solving && module.is_empty() && trees.is_empty() && commands.is_empty() {
+        diagnostics.push(alnico_alloy::no_model(sources, file));
+    }
     let blocks = commands
         .iter()
         .filter_map(|command| if let Target::Block(body) = &command.alloy.target { Some(body) } else { None });
@@ -52,7 +56,7 @@ pub(crate) fn check(
             .collect();
     }
     if commands.is_empty() && alloy.is_declared_whole() {
-        queries.push(Query::from(alloy.default_command()));
+        queries = implied::commands(&mut alloy, &routines);
     }
     if let Some(index) = alloy.index_mut() {
         index.outline.extend(trees.iter().map(symbol));
@@ -123,6 +127,7 @@ fn query(checker: &mut Checker, by_name: &Routines, command: &ast::Command, posi
     }
     checker.refer(target.span, tree.name.span);
     let (scopes, _) = checker.scopes(&alloy.scope);
+    checker.warn_of_unsolved(alloy, &scopes);
     Query {
         name: alnico_ir::Name { comment: comment.clone(), ..Checker::command_name(alloy, position) },
         kind: if alloy.is_check { CommandKind::Check } else { CommandKind::Run },

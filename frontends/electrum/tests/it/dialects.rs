@@ -102,9 +102,10 @@ fn markdown_keeps_its_line_numbers() {
     check_files(
         &[("plain.md", "```alloy\nsig A {}\n```")],
         expect![[r#"
-        plain.md:1:1: warning: a Markdown file without front matter holds no model «`»
-          help: start the file with two lines that each say `---`
-    "#]],
+            plain.md:1:1: warning: a Markdown file without front matter holds no model «`»
+              help: start the file with two lines that each say `---`
+            plain.md:1:1: error: there is no model in plain.md «`»
+        "#]],
     );
 }
 
@@ -131,4 +132,23 @@ fn other_encodings_are_named() {
           help: save it with the encoding UTF-8
     "#]],
     );
+}
+
+#[test]
+fn a_word_in_a_path_says_nothing_about_the_dialect() {
+    let modules = [("once/after.als", "fun any: set univ { univ }"), ("steps.als", "sig Step {}")];
+    let opens = "open once/after\nopen steps\n";
+    let old = format!("{opens}pred p[s, s': steps/Step] {{ s' in after/any - s }}");
+    check_files(
+        &[("m.als", &old), modules[0], modules[1]],
+        expect![[r#"
+        m.als:3:11: note: reading this file as Alloy 5, since it declares the name `s'` «s'»
+    "#]],
+    );
+    let new =
+        format!("module until\n{opens}var sig On in steps/Step {{}}\nrun {{ after On in after/any }} for 2 steps");
+    for path in ["m.als", "m.ele"] {
+        let commands = accepts(&[(path, &new), modules[0], modules[1]]).commands;
+        assert_eq!(commands[0].time, Time::Lasso(Steps { min: 1, max: Some(2) }));
+    }
 }

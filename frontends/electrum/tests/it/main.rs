@@ -3,8 +3,10 @@
 mod dialects;
 mod errors;
 mod limits;
+mod markdown;
 mod modules;
 mod terms;
+mod unsolved;
 mod warnings;
 
 use std::path::Path;

@@ -108,3 +108,38 @@ fn ordinary_idioms_are_quiet() {
         fact { some either[A] and no f & iden and A.*f in A + B and f.none = none and some _: A | no B }";
     crate::accepts(&[("m.als", text)]);
 }
+
+#[test]
+fn a_raised_scope_is_warned_of_once_for_each_cause() {
+    check(
+        "sig A {}\none sig B, C extends A {}\nsig D extends A {}\nrun {} for 1 A\ncheck {} for 0 A\nrun {} for 1 A, exactly 1 D",
+        expect![[r#"
+            m.als:4:12: warning: `A` gets 2 atoms, since the signatures that extend it need them «1 A»
+            m.als:6:12: warning: `A` gets 3 atoms, since the signatures that extend it need them «1 A»
+        "#]],
+    );
+}
+
+#[test]
+fn a_let_does_not_hide_what_cannot_matter() {
+    let declarations = "sig A { f: set A }\nsig B {}\n";
+    check(
+        &format!("{declarations}fact {{ let x = A + B | some x.f }}\nfact {{ let x = (no f => B else A) | x = A.f }}"),
+        expect![[r#"
+            m.als:3:20: warning: this is `B`, which cannot matter where `A` does «B»
+            m.als:4:25: warning: this is `B`, which cannot matter where `A` does «B»
+        "#]],
+    );
+    crate::accepts(&[("m.als", &format!("{declarations}fact {{ let x = A + B | some x.f and lone x }}"))]);
+}
+
+#[test]
+fn an_arrow_with_an_empty_side() {
+    check(
+        "sig A { f: set A }\nfact { f = A -> none }\nfact { f = none -> A }\nfact { f = none -> none }",
+        expect![[r#"
+            m.als:2:12: warning: the left of this `->` cannot matter, since the right is always empty «A -> none»
+            m.als:3:12: warning: the right of this `->` cannot matter, since the left is always empty «none -> A»
+        "#]],
+    );
+}
