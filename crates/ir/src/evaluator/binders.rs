@@ -7,7 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::bounds::Extent;
+use super::env::CALLS;
 use super::formulas::admits;
+use super::shapes::Shape;
 use super::{Env, Evaluated, Evaluator, Gap, Value};
 use crate::{Bound, CompareOp, Decl, Multiplicity, Quantifier, Term, TermId, TupleSet, VarId, with_stack};
 
@@ -132,7 +134,7 @@ impl<'a> Evaluator<'a> {
         report: &mut impl FnMut(Result<&Env, (Gap, usize)>) -> ControlFlow<()>,
     ) {
         let skips_undefined = self.skips_undefined(decls);
-        let plan = self.plan(decls, body, wanted);
+        let plan = self.plan(decls, body, wanted).filter(|_| !self.may_hide_an_undefined_range(decls, env, time));
         let visit: Visitor = &mut |this, binding| match binding.map(|env| (env, this.truth(body, env, time))) {
             Ok((env, Ok(truth))) if truth == wanted => report(Ok(env)),
             Ok((_, Ok(_))) => Continue(()),
@@ -142,6 +144,19 @@ impl<'a> Evaluator<'a> {
         };
         let start = Position { decls, within_decl: 0, overall: 0 };
         let _ = self.sweep(&mut Sweep { plan, time, skips_undefined, visit }, start, None, env);
+    }
+
+    /// A plan passes over bindings without reading the later ranges, though an undefined one counts whatever the body
+    /// says. Higher-order variables cannot do without a plan.
+    fn may_hide_an_undefined_range(&mut self, decls: &[Decl], env: &Env, time: usize) -> bool {
+        if decls.iter().any(|decl| !matches!(decl.bound, Bound::Of(Multiplicity::One, _))) {
+            return false;
+        }
+        decls.iter().skip(1).flat_map(|decl| decl.bound.terms()).any(|range| {
+            let Shape { has_numbers, free, .. } = self.shapes[range].clone();
+            let is_no_set = |var| matches!(self.variable(var, env, time), Ok(Value::Number(_)) | Err(Gap::Undefined));
+            has_numbers || free.into_iter().filter(|&var| var != CALLS).any(is_no_set)
+        })
     }
 
     fn skips_undefined(&self, decls: &[Decl]) -> bool {

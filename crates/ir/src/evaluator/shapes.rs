@@ -18,6 +18,8 @@ pub(super) struct Shape {
     pub varies: bool,
     /// No fewer than the laps of a loop after which its values repeat.
     pub past_depth: u32,
+    /// Whether it works out a number, and so may be undefined.
+    pub has_numbers: bool,
     /// Whether it may be asked for twice under the same bindings.
     pub is_read_often: bool,
     has_reader: bool,
@@ -39,6 +41,7 @@ impl Shape {
 
     fn absorb(&mut self, part: &Shape) {
         self.varies |= part.varies;
+        self.has_numbers |= part.has_numbers;
         self.past_depth = self.past_depth.max(part.past_depth);
         self.free.extend_from_slice(&part.free);
     }
@@ -83,6 +86,7 @@ impl<'a> Shapes<'a> {
                     self.analyse(definition);
                     shape.varies = self[definition].varies || owner.is_some_and(|it| self.model.sigs[it.sig].is_var);
                     shape.past_depth = self[definition].past_depth;
+                    shape.has_numbers = self[definition].has_numbers;
                 }
                 Field { is_var, .. } => shape.varies = is_var,
             },
@@ -104,6 +108,9 @@ impl<'a> Shapes<'a> {
         }
         match node {
             Term::Call(function, _) => self.add_body(*function, &mut shape),
+            Term::Number(_) | Term::Count(_) | Term::SumOf(_) | Term::Sum(..) | Term::Arithmetic(..) => {
+                shape.has_numbers = true;
+            }
             Term::History(_) => shape.varies = false,
             Term::Prime(_) | Term::Temporal(..) | Term::TemporalBinary(..) => {
                 shape.varies = true;
@@ -136,6 +143,7 @@ impl<'a> Shapes<'a> {
         self.open.pop();
         self.add_reader(body, call.varies);
         call.varies |= self[body].varies;
+        call.has_numbers |= self[body].has_numbers;
         call.past_depth = call.past_depth.saturating_add(self[body].past_depth);
         call.free.extend(self[body].is_recursive().then_some(CALLS));
     }
