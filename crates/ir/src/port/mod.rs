@@ -112,20 +112,17 @@ impl Document {
 
     /// Makes `univ` and `iden` mean just the atoms of `tops`, the integers and the strings, whatever is added later.
     pub fn spell_out_univ(&mut self, tops: &[SigId]) {
+        let has_var = tops.iter().any(|sig| self.model.sigs[*sig].is_var);
+        let mut speller = Speller { tops: tops.to_vec(), sigs: None, has_var, done: FxHashMap::default() };
         let model = &mut self.model;
-        let is_named = |sig: &&SigId| !(model.sigs[**sig].name.is_private && model.is_library(&model.sigs[**sig].name));
-        let sigs: Vec<SigId> = tops.iter().filter(is_named).copied().chain([SigId::INT, SigId::STRING]).collect();
-        let has_var = sigs.iter().any(|sig| model.sigs[*sig].is_var);
         for id in model.sigs.ids() {
             if !model.is_library(&model.sigs[id].name)
-                && let SigKind::Subset { parents, .. } = &mut model.sigs[id].kind
+                && let SigKind::Subset { parents, is_equal } = model.sigs[id].kind.clone()
                 && parents.contains(&SigId::UNIV)
             {
-                parents.clone_from(&sigs);
+                model.sigs[id].kind = SigKind::Subset { parents: speller.sigs(model), is_equal };
             }
         }
-        let terms = sigs.into_iter().map(|sig| model.generate(Term::Sig(sig))).collect();
-        let mut speller = Speller { atoms: model.union_of(terms, 1), has_var, done: FxHashMap::default() };
         self.rewrite(false, &mut |model, term, module| match model.modules[module].is_library {
             true => term,
             false => speller.spell(model, term),
@@ -140,12 +137,33 @@ impl Document {
 }
 
 struct Speller {
-    atoms: TermId,
+    tops: Vec<SigId>,
+    /// Those that make up `univ` in the port, once they have been needed.
+    sigs: Option<Vec<SigId>>,
     has_var: bool,
     done: FxHashMap<TermId, TermId>,
 }
 
 impl Speller {
+    /// A library's private signature cannot be named, but its atom counts, so a new signature stands in for it.
+    fn sigs(&mut self, model: &mut Model) -> Vec<SigId> {
+        let nameable = |sig: SigId| {
+            let Sig { name, multiplicity, .. } = &model.sigs[sig];
+            if !(name.is_private && model.is_library(name)) {
+                return sig;
+            }
+            let name = format!("{}_{}", model.modules[name.module].alias.replace(['/', '$'], "_"), name.text);
+            model.add_sig(&name, SigKind::TopLevel, *multiplicity)
+        };
+        let tops = self.tops.iter().copied();
+        self.sigs.get_or_insert_with(|| tops.map(nameable).chain([SigId::INT, SigId::STRING]).collect()).clone()
+    }
+
+    fn atoms(&mut self, model: &mut Model) -> TermId {
+        let terms = self.sigs(model).into_iter().map(|sig| model.generate(Term::Sig(sig))).collect();
+        model.union_of(terms, 1)
+    }
+
     fn spell(&mut self, model: &mut Model, id: TermId) -> TermId {
         if let Some(&done) = self.done.get(&id) {
             return done;
@@ -164,8 +182,11 @@ impl Speller {
             _ => false,
         };
         let spelled = match term {
-            Term::Sig(SigId::UNIV) => self.atoms,
-            Term::Iden => model.binary(BinaryOp::Domain, self.atoms, iden),
+            Term::Sig(SigId::UNIV) => self.atoms(model),
+            Term::Iden => {
+                let atoms = self.atoms(model);
+                model.binary(BinaryOp::Domain, atoms, iden)
+            }
             Term::Unary(UnaryOp::ReflexiveClosure, operand) if self.has_var => {
                 let closure = model.generate(Term::Unary(UnaryOp::Closure, operand));
                 let union = model.binary(BinaryOp::Union, closure, iden);

@@ -502,3 +502,11 @@ fn verifying_notices_a_port_that_is_wrong() {
     // The verdict stays, and only the replay can tell.
     assert_eq!(tampered("Lit + l", "Lamp"), Some(false));
 }
+
+#[test]
+fn univ_keeps_the_atom_of_an_ordering() {
+    let text = "open util/ordering[A] enum E { X } sig A {} var sig V {} fact { no V and always V' = V }
+        run { #(univ - Int - A - E) = 2 } for 1 but 1 steps expect 1
+        run { no iden - (Int + A + E) -> univ } for 1 but 1 steps expect 0";
+    agrees("m.als", text, &[[ELECTRUM, DYNALLOY, DASH].as_slice(), &IDIOMS].concat());
+}
