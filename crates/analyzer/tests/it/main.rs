@@ -18,6 +18,7 @@ mod proofs;
 mod random;
 mod resize;
 mod scopes;
+mod tools;
 
 use std::sync::Arc;
 

@@ -1,41 +1,61 @@
 //! Seeded random models of each notation, against their ports.
 
-use alnico_analyzer::{Control, Settings, Spec, Target, Verdict};
+use alnico_analyzer::{Control, Options, Settings, Spec, Target};
 use fastrand::Rng;
 
 use super::{DASH, DYNALLOY, ELECTRUM, IDIOMS};
-use crate::random::generator::{Features, model};
+use crate::random::{Failure, Features, Judged, any_semantics, require, try_models};
 use crate::{load, load_as};
+
+/// A refusal is fine, but a changed verdict is not, nor a trace that does not replay.
+fn judge(spec: &Spec, targets: &[Target], options: &Options) -> Judged {
+    let (settings, mut words) = (Settings { options: options.clone(), ..Settings::default() }, Vec::new());
+    for &target in targets {
+        let port = match spec.port(target) {
+            Ok(port) => port,
+            Err(errors) => {
+                let is_internal = errors.iter().any(|error| error.message.contains("internal error"));
+                require(!is_internal, "the port does not load", || format!("{target:?}: {errors:?}"))?;
+                words.push("refused");
+                continue;
+            }
+        };
+        for index in 0..port.origins.len() {
+            let found = port.verify(spec, index, &settings, &Control::default());
+            let details = || {
+                let verdicts = [&found.original, &found.ported].map(|it| (it.verdict, &it.fault));
+                format!("{target:?}, command {index}: {verdicts:?}, {:?}\n{options:?}\n{}", found.replays, port.text)
+            };
+            require(found.agrees() != Some(false), "the port disagrees", details)?;
+            require(found.agrees().is_some() == found.original.verdict.is_decided(), "the port is undecided", details)?;
+            words.push(found.original.verdict.name());
+        }
+        words.push(target.extension());
+    }
+    Ok(words)
+}
 
 /// Ports each model to each target that takes it. Most must be taken, and both verdicts must be common.
 fn compare(seeds: std::ops::Range<u64>, case: impl Fn(&mut Rng) -> (String, Spec, Vec<Target>)) {
-    let (mut verdicts, mut open) = ([0, 0], 0);
+    let mut words = Vec::new();
     for seed in crate::seeds(seeds) {
         let (text, spec, targets) = case(&mut Rng::with_seed(seed));
-        for target in targets {
-            let port = match spec.port(target) {
-                Ok(port) => port,
-                Err(errors) => {
-                    let is_internal = errors.iter().any(|error| error.message.contains("internal error"));
-                    assert!(!is_internal, "seed {seed}, {target:?}: {errors:?}\n{text}");
-                    open += 1;
-                    continue;
-                }
-            };
-            for index in 0..port.origins.len() {
-                let found = port.verify(&spec, index, &Settings::default(), &Control::default());
-                let is_decided = matches!(found.original.verdict, Verdict::Sat | Verdict::Unsat);
-                let outcome = ([&found.original, &found.ported].map(|it| (it.verdict, &it.fault)), &found.replays);
-                assert!(
-                    found.agrees() == is_decided.then_some(true),
-                    "seed {seed}, {target:?}, command {index}: {outcome:?}\n{text}\n{}",
-                    port.text
-                );
-                verdicts[usize::from(found.original.verdict == Verdict::Sat)] += 1;
-            }
+        match judge(&spec, &targets, &Options::default()) {
+            Ok(more) => words.extend(more),
+            Err(Failure { what, details }) => panic!("seed {seed}: {what}\n\n{text}\n{details}"),
         }
     }
-    assert!(verdicts.iter().all(|count| count * 8 > verdicts[0] + verdicts[1] + open), "{verdicts:?}, {open} open");
+    let [sat, unsat, refused] = ["sat", "unsat", "refused"].map(|word| words.iter().filter(|it| **it == word).count());
+    assert!(sat.min(unsat) * 8 > sat + unsat + refused, "{sat} sat, {unsat} unsat, {refused} refused");
+}
+
+#[test]
+fn every_construct_keeps_its_meaning_in_every_target() {
+    let targets = [[ELECTRUM, DYNALLOY, DASH].as_slice(), &IDIOMS].concat();
+    let tally = try_models(0..400, Features::of_seed, |spec, rng| {
+        judge(spec, &targets, &Options { semantics: any_semantics(rng), ..Options::default() })
+    });
+    tally.assert_common(&["sat", "unsat", "als", "dals", "dsh"], 10);
 }
 
 #[test]
@@ -44,16 +64,6 @@ fn machines_keep_their_verdicts_right_at_the_bound() {
         let is_safety = rng.u8(..4) == 0;
         let text = crate::proofs::systems::system(rng, is_safety).text(&rng.u8(1..=4).to_string());
         (text.clone(), load(&text), [[DASH, DYNALLOY].as_slice(), &IDIOMS].concat())
-    });
-}
-
-#[test]
-fn formulas_keep_their_meaning() {
-    compare(0..150, |rng| {
-        let future = rng.u8(..4) > 0;
-        let features = Features { integers: rng.bool(), future, past: future && rng.bool(), ..Features::default() };
-        let text = model(rng, features);
-        (text.clone(), load(&text), vec![ELECTRUM, rng.choice(IDIOMS).unwrap()])
     });
 }
 

@@ -3,7 +3,6 @@
 pub mod systems;
 mod tableau;
 
-use std::process::Command;
 use std::time::Duration;
 
 use alnico_analyzer::{Control, ExportFormat, Levers, Options, Settings, Shard, Verdict};
@@ -11,6 +10,7 @@ use fastrand::Rng;
 
 use self::systems::system;
 use self::tableau::has_trace;
+use crate::tools::{ABC, abc_reaches_the_output, is_installed};
 use crate::{load, solve};
 
 fn settings(options: Options) -> Settings {
@@ -59,22 +59,16 @@ fn the_shares_of_a_command_hold_a_shortest_trace_between_them() {
 
 #[test]
 fn abc_agrees_on_exported_circuits() {
-    let folder = tempfile::tempdir().unwrap();
+    if !is_installed(ABC) {
+        return;
+    }
     for seed in crate::seeds(0..40) {
         let is_safety = seed % 2 == 0;
         let system = system(&mut Rng::with_seed(seed), is_safety);
         let (text, options) = (system.text("1.."), Options::default());
         let format = if is_safety { ExportFormat::Aiger } else { ExportFormat::AigerLasso };
         let circuit = load(&text).problem(0, &options).unwrap().export(format, &options, &Control::default()).unwrap();
-        std::fs::write(folder.path().join("m.aig"), circuit).unwrap();
-        let Ok(output) =
-            Command::new("berkeley-abc").args(["-c", "read m.aig; pdr"]).current_dir(folder.path()).output()
-        else {
-            return assert!(std::env::var_os("ALNICO_ALL_TOOLS").is_none(), "berkeley-abc is not installed");
-        };
-        let said = String::from_utf8_lossy(&output.stdout);
-        let wanted = if has_trace(&system) { "was asserted in frame" } else { "Property proved" };
-        assert!(said.contains(wanted), "seed {seed}: {said}\n{text}");
+        assert_eq!(abc_reaches_the_output(&circuit), has_trace(&system), "seed {seed}\n{text}");
     }
 }
 

@@ -1,0 +1,51 @@
+//! When two traces are the same instance.
+
+use alnico_analyzer::ir::{Atom, AtomKind, Model, State, Trace, TupleSet};
+use itertools::Itertools;
+
+/// The same for all lassos that unroll alike: the states of the shortest, and the head of its loop.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key(Vec<Vec<TupleSet>>, usize);
+
+pub fn key(model: &Model, trace: &Trace) -> Key {
+    key_in_order(model, trace, &interchangeable_atoms(trace).concat())
+}
+
+/// The same also for traces that differ only in the names of their atoms.
+pub fn class(model: &Model, trace: &Trace) -> Key {
+    let groups = interchangeable_atoms(trace);
+    let orders = groups.iter().map(|group| group.iter().copied().permutations(group.len())).multi_cartesian_product();
+    orders.map(|order| key_in_order(model, trace, &order.concat())).min().unwrap()
+}
+
+/// The length and the head of the shortest lasso that unrolls like this one.
+pub fn shortest_lasso<T: PartialEq>(states: &[T], mut head: usize) -> (usize, usize) {
+    let lap = &states[head..];
+    let period = (1..).find(|&period| (0..lap.len()).all(|at| lap[at] == lap[(at + period) % lap.len()])).unwrap();
+    while head > 0 && states[head - 1] == states[head + period - 1] {
+        head -= 1;
+    }
+    (head + period, head)
+}
+
+/// Each integer alone, then the atoms of each top-level signature, which the kernel may order as it likes.
+fn interchangeable_atoms(trace: &Trace) -> Vec<Vec<Atom>> {
+    let group = |atom: &Atom| match trace.universe[*atom] {
+        AtomKind::Object(sig) => (Some(sig), None),
+        _ => (None, Some(*atom)),
+    };
+    trace.universe.ids().into_group_map_by(group).into_iter().sorted().map(|(_, atoms)| atoms).collect()
+}
+
+fn key_in_order(model: &Model, trace: &Trace, order: &[Atom]) -> Key {
+    let renamed = |value: &TupleSet| {
+        let atoms = value.atoms().iter().map(|atom| Atom(order.iter().position(|it| it == atom).unwrap() as u32));
+        TupleSet::from_unsorted(value.arity(), atoms.collect())
+    };
+    let values =
+        |state: &State| model.relations().filter(|&it| !model.is_defined(it)).map(|it| renamed(&state[it])).collect();
+    let mut states: Vec<Vec<TupleSet>> = trace.states.iter().map(values).collect();
+    let (length, head) = shortest_lasso(&states, trace.loop_to.unwrap());
+    states.truncate(length);
+    Key(states, head)
+}
