@@ -1,114 +1,89 @@
 //! The small-step semantics of Dash+, read straight from its definition, over explicit sets of instances.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-/// A state, variable, event or transition, with one index out of two for each replicated state around it.
-pub type Instance = (usize, Vec<u8>);
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Index {
-    Own,
-    Fixed(u8),
-    Every,
-}
-
-pub type Reference = (usize, Vec<Index>);
-
-#[derive(Debug, Default)]
-pub struct State {
-    pub parent: Option<usize>,
-    pub is_default: bool,
-    pub is_concurrent: bool,
-    pub is_replicated: bool,
-}
-
-/// A variable, which is true or false, or an event.
-#[derive(Debug)]
-pub struct Member {
-    pub owner: usize,
-    pub is_env: bool,
-}
-
-#[derive(Debug)]
-pub enum Value {
-    Constant(bool),
-    Of(Reference),
-    Any,
-}
-
-#[derive(Debug)]
-pub struct Transition {
-    pub owner: usize,
-    pub source: Reference,
-    pub target: Reference,
-    pub trigger: Option<Reference>,
-    pub sends: Option<Reference>,
-    pub guard: Option<(Reference, bool)>,
-    pub writes: Vec<(Reference, Value)>,
-}
-
-#[derive(Debug, Default)]
-pub struct Chart {
-    pub states: Vec<State>,
-    pub variables: Vec<Member>,
-    pub events: Vec<Member>,
-    pub transitions: Vec<Transition>,
-}
+use super::chart::{
+    Block, Chart, Index, Instance, Occasion, Operation, Reference, Test, Transition, Value, instances, only,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Snapshot {
     pub conf: BTreeSet<Instance>,
     pub true_variables: BTreeSet<Instance>,
+    pub buffers: BTreeMap<Instance, Vec<u8>>,
     pub events: BTreeSet<Instance>,
     pub taken: Option<Instance>,
     pub used: BTreeSet<Instance>,
     pub is_stable: bool,
 }
 
-fn instances((node, indices): &Reference, own: &[u8]) -> Vec<Instance> {
-    let values = indices.iter().enumerate().map(|(level, index)| match *index {
-        Index::Own => vec![own[level]],
-        Index::Fixed(value) => vec![value],
-        Index::Every => vec![0, 1],
-    });
-    values.multi_cartesian_product().map(|copy| (*node, copy)).collect()
-}
-
-fn only(reference: &Reference, own: &[u8]) -> Instance {
-    instances(reference, own).remove(0)
-}
-
 fn subsets(items: Vec<Instance>) -> Vec<BTreeSet<Instance>> {
     items.into_iter().powerset().map(BTreeSet::from_iter).collect()
 }
 
+/// A block, with the indices of one copy of its owner.
+type BlockCopy<'a> = (&'a Block, Vec<u8>);
+
+/// The variables or the buffers that a step primes, each with the indices that are its writer's own.
+#[derive(Default)]
+struct Primes<'a>(Vec<(&'a Reference, &'a [u8])>);
+
+impl Primes<'_> {
+    /// An index that is not the writer's own frees every copy.
+    fn frees(&self, instance: &Instance) -> bool {
+        let frees_copy =
+            |primed: &Reference, own| primed.1.iter().any(|it| *it != Index::Own) || only(primed, own) == *instance;
+        self.0.iter().any(|&(primed, own)| primed.0 == instance.0 && frees_copy(primed, own))
+    }
+}
+
+impl Snapshot {
+    fn passes(&self, test: &Test, own: &[u8]) -> bool {
+        match test {
+            Test::Variable(variable, value) => self.true_variables.contains(&only(variable, own)) == *value,
+            Test::IsEmpty(buffer, is_empty) => self.buffers[&only(buffer, own)].is_empty() == *is_empty,
+            Test::StartsWith(buffer, element) => self.buffers[&only(buffer, own)].first() == Some(element),
+        }
+    }
+
+    fn obeys(&self, (block, own): &BlockCopy) -> bool {
+        block.tests.iter().any(|test| self.passes(test, own))
+    }
+}
+
+/// `None` if it cannot be done.
+fn updated(mut queue: Vec<u8>, operation: Operation, capacity: usize) -> Option<Vec<u8>> {
+    match operation {
+        Operation::Add(element) if queue.len() < capacity => queue.push(element),
+        Operation::Add(_) => {}
+        Operation::AddFirst(element) if queue.len() < capacity => queue.insert(0, element),
+        Operation::AddFirst(_) => return None,
+        Operation::Remove => queue.truncate(queue.len().saturating_sub(1)),
+        Operation::RemoveFirst => queue = queue.into_iter().skip(1).collect(),
+    }
+    Some(queue)
+}
+
 impl Chart {
-    /// The replicated states at or above a state, outermost first.
-    pub fn copies(&self, state: usize) -> Vec<usize> {
-        let upward = std::iter::successors(Some(state), |state| self.states[*state].parent);
-        upward.filter(|state| self.states[*state].is_replicated).sorted().collect()
-    }
-
-    pub fn is_flat(&self) -> bool {
-        self.states.iter().all(|state| !state.is_concurrent)
-    }
-
-    pub fn all(&self, members: &[Member], is_env: bool) -> Vec<Instance> {
-        let wanted = members.iter().enumerate().filter(|(_, member)| member.is_env == is_env);
-        wanted
-            .flat_map(|(at, member)| instances(&(at, vec![Index::Every; self.copies(member.owner).len()]), &[]))
-            .collect()
-    }
-
     pub fn initial(&self) -> Vec<Snapshot> {
         let start = Snapshot { conf: self.enter(&(0, Vec::new()), &[]), is_stable: true, ..Snapshot::default() };
-        let values = subsets(self.all(&self.variables, false)).into_iter();
-        values.flat_map(|true_variables| self.with_any_inputs(Snapshot { true_variables, ..start.clone() })).collect()
+        let mut blocks = self.blocks_on(Occasion::Enter);
+        blocks.retain(|(block, own)| self.is_active(&(block.owner, own.clone()), &start));
+        blocks.extend([Occasion::Init, Occasion::Invariant].into_iter().flat_map(|it| self.blocks_on(it)));
+        let values = self.with_any_values(&start, |_| true, |_| true).into_iter();
+        let snapshots = values.flat_map(|snapshot| self.with_any_inputs(snapshot));
+        snapshots.filter(|snapshot| blocks.iter().all(|block| snapshot.obeys(block))).collect()
     }
 
     pub fn successors(&self, now: &Snapshot) -> BTreeSet<Snapshot> {
+        let (mut successors, invariants) = (self.moves(now), self.blocks_on(Occasion::Invariant));
+        successors.retain(|next| invariants.iter().all(|invariant| next.obeys(invariant)));
+        successors
+    }
+
+    fn moves(&self, now: &Snapshot) -> BTreeSet<Snapshot> {
         let ready = self.copies_of_transitions().filter(|t| self.is_ready(t, now)).collect_vec();
         let source = |(t, own): &Instance| only(&self.transitions[*t].source, own);
         let is_enabled = |t: &&Instance| {
@@ -132,34 +107,90 @@ impl Chart {
         let events = now.events.iter().filter(lasts).cloned().chain(sent).collect();
         let used = now.used.iter().cloned().chain([self.region(taken)]).collect();
         let next = Snapshot { conf, events, used, taken: Some(taken.clone()), is_stable: false, ..now.clone() };
-        let settle = |true_variables| {
-            let next = Snapshot { true_variables, ..next.clone() };
+        let settle = |next: Snapshot| {
             if !self.is_flat() && self.copies_of_transitions().any(|u| self.is_ready(&u, &next)) {
                 return vec![next];
             }
             self.with_any_inputs(Snapshot { used: BTreeSet::new(), is_stable: true, ..next })
         };
-        self.next_values(taken, now).into_iter().flat_map(settle).collect()
+        self.act(taken, now, &next).into_iter().flat_map(settle).collect()
     }
 
-    fn next_values(&self, (t, own): &Instance, now: &Snapshot) -> Vec<BTreeSet<Instance>> {
-        let writes = &self.transitions[*t].writes;
-        let is_free = |variable: &Instance| {
-            let frees = |written: &Reference| {
-                written.1.iter().any(|index| *index != Index::Own) || only(written, own) == *variable
-            };
-            writes.iter().any(|(written, _)| written.0 == variable.0 && frees(written))
-        };
-        let kept = now.true_variables.iter().filter(|variable| !is_free(variable)).cloned();
-        let meets = |next: &BTreeSet<Instance>| {
-            writes.iter().all(|(written, value)| match value {
-                Value::Constant(value) => next.contains(&only(written, own)) == *value,
-                Value::Of(read) => next.contains(&only(written, own)) == now.true_variables.contains(&only(read, own)),
+    /// Gives `next` the values that the action, the blocks of the states that come and go, and the frame rule allow.
+    fn act(&self, (t, own): &Instance, now: &Snapshot, next: &Snapshot) -> Vec<Snapshot> {
+        let Transition { writes, update, .. } = &self.transitions[*t];
+        let mut blocks = Vec::new();
+        for (occasion, with, without) in [(Occasion::Enter, next, now), (Occasion::Exit, now, next)] {
+            blocks.extend(self.blocks_on(occasion).into_iter().filter(|(block, own)| {
+                let state = (block.owner, own.clone());
+                self.is_active(&state, with) && !self.is_active(&state, without)
+            }));
+        }
+
+        let (mut variables, mut buffers) = (Primes::default(), Primes::default());
+        variables.0.extend(writes.iter().map(|(written, _)| (written, &own[..])));
+        buffers.0.extend(update.iter().map(|(buffer, _)| (buffer, &own[..])));
+        for (block, own) in &blocks {
+            for test in &block.tests {
+                match test {
+                    Test::Variable(variable, _) => variables.0.push((variable, own)),
+                    Test::IsEmpty(buffer, _) | Test::StartsWith(buffer, _) => buffers.0.push((buffer, own)),
+                }
+            }
+        }
+
+        let is_written = |next: &Snapshot, (written, value): &(Reference, Value)| {
+            let is_true = next.true_variables.contains(&only(written, own));
+            match value {
+                Value::Constant(value) => is_true == *value,
+                Value::Of(read) => is_true == now.true_variables.contains(&only(read, own)),
                 Value::Any => true,
-            })
+            }
         };
-        let chosen = subsets(self.all(&self.variables, false).into_iter().filter(is_free).collect()).into_iter();
-        chosen.map(|chosen| kept.clone().chain(chosen).collect()).filter(meets).collect()
+        let is_updated = |next: &Snapshot, (buffer, operation): &(Reference, Operation)| {
+            let (copy, capacity) = (only(buffer, own), self.buffers[buffer.0].capacity);
+            updated(now.buffers[&copy].clone(), *operation, capacity).as_ref() == Some(&next.buffers[&copy])
+        };
+        let mut snapshots = self.with_any_values(next, |it| variables.frees(it), |it| buffers.frees(it));
+        snapshots.retain(|next| {
+            writes.iter().all(|write| is_written(next, write))
+                && update.iter().all(|update| is_updated(next, update))
+                && blocks.iter().all(|block| next.obeys(block))
+        });
+        snapshots
+    }
+
+    /// With each value for the internal variables and the buffers that are free.
+    fn with_any_values(
+        &self,
+        snapshot: &Snapshot,
+        is_free_variable: impl Fn(&Instance) -> bool,
+        is_free_buffer: impl Fn(&Instance) -> bool,
+    ) -> Vec<Snapshot> {
+        let free: BTreeSet<Instance> = self.all(&self.variables, false).into_iter().filter(is_free_variable).collect();
+        let kept = &snapshot.true_variables - &free;
+        let with_values = |chosen| Snapshot { true_variables: &kept | &chosen, ..snapshot.clone() };
+        let mut snapshots = subsets(Vec::from_iter(free)).into_iter().map(with_values).collect_vec();
+        for buffer in self.all_buffers().into_iter().filter(is_free_buffer) {
+            let lengths = 0..=self.buffers[buffer.0].capacity;
+            let queues =
+                lengths.flat_map(|length| vec![0..2u8; length].into_iter().multi_cartesian_product()).collect_vec();
+            let with_queue = |(mut snapshot, queue): (Snapshot, Vec<u8>)| {
+                snapshot.buffers.insert(buffer.clone(), queue);
+                snapshot
+            };
+            snapshots = snapshots.into_iter().cartesian_product(queues).map(with_queue).collect();
+        }
+        snapshots
+    }
+
+    fn blocks_on(&self, occasion: Occasion) -> Vec<BlockCopy<'_>> {
+        let blocks = self.blocks.iter().filter(|block| block.occasion == occasion);
+        blocks.flat_map(|block| self.each(0, block.owner).into_iter().map(move |(_, own)| (block, own))).collect()
+    }
+
+    fn is_active(&self, state: &Instance, snapshot: &Snapshot) -> bool {
+        snapshot.conf.iter().any(|leaf| self.upward(leaf).contains(state))
     }
 
     fn with_any_inputs(&self, mut snapshot: Snapshot) -> Vec<Snapshot> {
@@ -182,17 +213,14 @@ impl Chart {
         let is_present = |event: &Reference| {
             now.events.contains(&only(event, own)) && (self.events[event.0].is_env || !now.is_stable || carries)
         };
-        now.conf.iter().any(|leaf| self.upward(leaf).contains(&only(source, own)))
-            && guard.iter().all(|(variable, value)| now.true_variables.contains(&only(variable, own)) == *value)
+        self.is_active(&only(source, own), now)
+            && guard.iter().all(|test| now.passes(test, own))
             && self.upward(&self.region(copy)).iter().all(|region| !now.used.contains(region))
             && trigger.iter().all(is_present)
     }
 
     fn copies_of_transitions(&self) -> impl Iterator<Item = Instance> {
-        let copies = |(t, transition): (usize, &Transition)| {
-            instances(&(t, vec![Index::Every; self.copies(transition.owner).len()]), &[])
-        };
-        self.transitions.iter().enumerate().flat_map(copies)
+        self.transitions.iter().enumerate().flat_map(|(t, transition)| self.each(t, transition.owner))
     }
 
     fn scope(&self, (t, own): &Instance) -> Instance {

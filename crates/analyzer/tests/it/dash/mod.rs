@@ -1,7 +1,10 @@
 //! Dash+: what the random statecharts do not reach.
 
+mod chart;
+mod generate;
 mod interpreter;
 pub mod random;
+mod text;
 
 use alnico_analyzer::{Settings, Spec};
 use expect_test::{Expect, expect};
