@@ -49,7 +49,7 @@ impl Model {
     }
 
     /// The relation of type `ty` that has each owner followed by its `row`.
-    fn all_rows(&mut self, owner: Owner, row: TermId, ty: &Type) -> TermId {
+    pub fn all_rows(&mut self, owner: Owner, row: TermId, ty: &Type) -> TermId {
         let owners = self.generate(Term::Sig(owner.sig));
         let sig = &self.sigs[owner.sig];
         if sig.multiplicity == Multiplicity::One && !sig.is_var {

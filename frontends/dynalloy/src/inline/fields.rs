@@ -1,7 +1,8 @@
-//! Fields that a program assigns, which become state.
+//! Fields that a program assigns, which become state, and the defined fields and functions that follow them.
 
 use alnico_ir::{
-    BinaryOp, Bound, CompareOp, Decl, FieldId, FieldValue, FunctionId, Multiplicity, Quantifier, Term, TermId, Variable,
+    BinaryOp, Bound, CompareOp, Decl, Field, FieldId, FieldValue, FunctionId, Multiplicity, Quantifier, Term, TermId,
+    Variable,
 };
 use alnico_syntax::ast::with_stack;
 use itertools::Itertools;
@@ -10,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Inliner;
 use crate::flat::{Origin, SlotId};
 use crate::program::{Place, RoutineId, StatementKind};
-use crate::terms::{and, variables};
+use crate::terms::{and, subterms, variables};
 
 /// The term for each assigned field's current value, in the order of `assigned_fields`.
 type Current<'c> = &'c [TermId];
@@ -40,10 +41,19 @@ impl Inliner<'_> {
         self.assigned_fields.iter().find(|(assigned, _)| *assigned == field).map(|(_, slot)| *slot)
     }
 
-    /// The term with each assigned field read from its slot, also inside the functions that it calls.
+    /// The term with each assigned field read from its slot, also inside the functions and defined fields that it uses.
     pub(super) fn with_current_fields(&mut self, term: TermId) -> TermId {
         let current = self.assigned_fields.clone().into_iter().map(|(_, slot)| self.now(slot)).collect_vec();
         if current.is_empty() { term } else { self.redirect(term, &current, &mut FxHashMap::default()) }
+    }
+
+    /// The value that each primed field of an assertion's `post` has at the end of a run.
+    pub(super) fn last_values(&mut self, post: TermId) -> FxHashMap<TermId, TermId> {
+        let last = self.assigned_fields.clone().into_iter().map(|(_, slot)| self.next(slot)).collect_vec();
+        let operand = |term: &Term| if let Term::Prime(field) = term { Some(*field) } else { None };
+        let primed = subterms(self.model, post).filter_map(operand).collect_vec();
+        let mut done = FxHashMap::default();
+        primed.into_iter().map(|field| (field, self.redirect(field, &last, &mut done))).collect()
     }
 
     /// That the next value of an assigned field, of which only `rows` have changed, is as declared.
@@ -68,7 +78,7 @@ impl Inliner<'_> {
         let owned = self.model.binary(BinaryOp::Domain, owners, value);
         let mut rules =
             vec![Term::Quantified(Quantifier::All, each, of_row), Term::Compare(CompareOp::In, value, owned)];
-        let is_sibling = |(other, declared): &(FieldId, &alnico_ir::Field)| {
+        let is_sibling = |(other, declared): &(FieldId, &Field)| {
             field.disjoint_from.contains(other) || declared.disjoint_from.contains(&id)
         };
         for other in self.model.fields.iter().filter(is_sibling).map(|(other, _)| other).collect_vec() {
@@ -103,11 +113,9 @@ impl Inliner<'_> {
             with_stack(|| self.model.terms[id].clone().map_children(|child| self.redirect(child, current, done)));
         match &mut term {
             Term::Field(field) => {
-                return self
-                    .assigned_fields
-                    .iter()
-                    .position(|(assigned, _)| assigned == field)
-                    .map_or(id, |at| current[at]);
+                let value = self.current_field(*field, current, done).unwrap_or(id);
+                done.insert(id, value);
+                return value;
             }
             Term::Call(function, arguments) => {
                 if let Some(copy) = self.specialise(*function) {
@@ -122,14 +130,46 @@ impl Inliner<'_> {
         new
     }
 
+    /// `None` if the field keeps its first value.
+    fn current_field(&mut self, id: FieldId, current: Current, done: &mut FxHashMap<TermId, TermId>) -> Option<TermId> {
+        if let Some(at) = self.assigned_fields.iter().position(|(assigned, _)| *assigned == id) {
+            return Some(current[at]);
+        }
+        let Field { owner, value: FieldValue::Defined(row), ty, .. } = self.model.fields[id].clone() else {
+            return None;
+        };
+        if !self.reads_assigned_field(row) {
+            return None;
+        }
+        let definition = owner.map_or(row, |owner| self.model.all_rows(owner, row, &ty));
+        Some(with_stack(|| self.redirect(definition, current, done)))
+    }
+
+    /// Also through calls and the definitions of other fields.
+    fn reads_assigned_field(&self, root: TermId) -> bool {
+        let (mut roots, mut seen) = (vec![root], FxHashSet::default());
+        while !roots.is_empty() {
+            for term in self.model.reachable(std::mem::take(&mut roots)) {
+                let Term::Field(field) = self.model.terms[term] else { continue };
+                if self.slot_of_field(field).is_some() {
+                    return true;
+                }
+                if let FieldValue::Defined(definition) = self.model.fields[field].value
+                    && seen.insert(field)
+                {
+                    roots.push(definition);
+                }
+            }
+        }
+        false
+    }
+
     fn specialise(&mut self, function: FunctionId) -> Option<FunctionId> {
         if let Some(&known) = self.specialised.get(&function) {
             return known;
         }
         let mut copy = self.model.functions[function].clone();
-        let is_assigned =
-            |term| matches!(self.model.terms[term], Term::Field(field) if self.slot_of_field(field).is_some());
-        if !self.model.reachable([copy.body]).into_iter().any(is_assigned) {
+        if !self.reads_assigned_field(copy.body) {
             self.specialised.insert(function, None);
             return None;
         }

@@ -94,15 +94,10 @@ impl Inliner<'_> {
             for (&primed, slot) in routine.primed.iter().zip(parameters) {
                 frame.insert(primed, self.next(slot));
             }
-            let last: FxHashMap<_, _> =
-                self.assigned_fields.clone().into_iter().map(|(field, slot)| (field, self.next(slot))).collect();
-            self.flat.post = Some(self.model.replace(post, &mut |model, term| match *term {
+            let last = self.last_values(post);
+            self.flat.post = Some(self.model.replace(post, &mut |_, term| match *term {
                 Term::Var(var) => frame.get(&var).copied(),
-                Term::Prime(field) => Some(if let Term::Field(id) = model.terms[field] {
-                    *last.get(&id).unwrap_or(&field)
-                } else {
-                    field
-                }),
+                Term::Prime(field) => last.get(&field).copied(),
                 _ => None,
             }));
         }
