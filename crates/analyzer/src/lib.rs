@@ -25,6 +25,7 @@ mod cores;
 mod explorer;
 mod inspection;
 mod instance;
+pub mod ir;
 mod isomorphism;
 mod iterations;
 mod layers;
@@ -43,7 +44,6 @@ mod spec;
 mod wording;
 
 pub use alnico_electrum::Idiom;
-pub use alnico_ir as ir;
 pub use alnico_kernel::{
     Control, ExternalSolver, Format as ExportFormat, Levers, Limit, Move, Options, Pin, ProofSummary, Shard, Statistics,
 };

@@ -2,9 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use alnico_ir::{
-    Arena, Atom, CommandKind, Env, FieldId, Function, Relation, Retelling, SigId, SigKind, Step, TupleSet,
-};
+use alnico_eval::Env;
+use alnico_ir::{Arena, Atom, CommandKind, FieldId, Function, Relation, Retelling, SigId, SigKind, Step, TupleSet};
 use itertools::Itertools;
 
 use crate::narrator::Narrator;

@@ -1,8 +1,8 @@
 //! Names each step of a trace after the action that explains it.
 
+use alnico_eval::{Env, Evaluator};
 use alnico_ir::{
-    Action, Behaviour, Decl, Env, Evaluator, Machine, Model, NamedValue, Quantifier, Reads, Step, Term, TermId, Trace,
-    VarId,
+    Action, Behaviour, Decl, Machine, Model, NamedValue, Quantifier, Reads, Step, Term, TermId, Trace, VarId,
 };
 
 use crate::Problem;

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use alnico_ir::{Command, CommandKind, Evaluator, Model, Semantics, SigId, Sizes, Steps, Time, Trace};
-use alnico_kernel::Options;
-use alnico_kernel::{Control, ExportError, Format, Search};
+use alnico_eval::Evaluator;
+use alnico_ir::{Command, CommandKind, Model, Semantics, SigId, Sizes, Steps, Time, Trace};
+use alnico_kernel::{Control, ExportError, Format, Options, Search};
 use alnico_syntax::Diagnostic;
 
 use crate::narrator::Narrator;

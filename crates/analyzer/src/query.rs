@@ -1,6 +1,7 @@
 //! The evaluator that users type into.
 
-use alnico_ir::{Env, Evaluator, Gap, TupleSet, Type, Value};
+use alnico_eval::{Env, Evaluator, Gap, Value};
+use alnico_ir::{TupleSet, Type};
 use alnico_kernel::Control;
 use alnico_syntax::{Diagnostic, Sources};
 use itertools::Itertools;

@@ -3,7 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use alnico_ir::{CommandError, Gap, Relation, Time, Trace, TupleSet};
+use alnico_eval::Gap;
+use alnico_ir::{CommandError, Relation, Time, Trace, TupleSet};
 use alnico_kernel::{Control, Failure, Limit, Move, Options, Outcome, ProofSummary, Search, Statistics};
 use alnico_syntax::{Diagnostic, Span};
 use itertools::Itertools;

@@ -1,8 +1,10 @@
 //! Shorthands for generated terms.
 
+use itertools::Itertools;
+
 use crate::{
-    BinaryOp, Bound, CompareOp, Decl, Model, Multiplicity, Quantifier, Relation, SigId, SigKind, Span, Term, TermId,
-    Type, VarId, Variable,
+    BinaryOp, Bound, CompareOp, Decl, Model, Multiplicity, Owner, Quantifier, Relation, SigId, SigKind, Span, Term,
+    TermId, Type, VarId, Variable,
 };
 
 impl Model {
@@ -43,7 +45,7 @@ impl Model {
     }
 
     pub fn union_of(&mut self, terms: Vec<TermId>, arity: u32) -> TermId {
-        let union = itertools::Itertools::tree_reduce(terms.into_iter(), |a, b| self.binary(BinaryOp::Union, a, b));
+        let union = terms.into_iter().tree_reduce(|a, b| self.binary(BinaryOp::Union, a, b));
         union.unwrap_or_else(|| self.generate(Term::Empty(arity)))
     }
 
@@ -73,7 +75,7 @@ impl Model {
             Relation::Sig(sig) => match &self.sigs[sig].kind {
                 SigKind::Subset { parents, .. } => {
                     let products = parents.iter().flat_map(|parent| self.type_of(Relation::Sig(*parent)).products);
-                    Type { arity: 1, products: itertools::Itertools::unique(products).collect() }
+                    Type { arity: 1, products: products.unique().collect() }
                 }
                 _ => Type { arity: 1, products: vec![vec![sig]] },
             },
@@ -110,6 +112,37 @@ impl Model {
     /// A new variable for one atom of `set`, which is a part of `sig`.
     pub fn declare_atom(&mut self, name: impl Into<String>, sig: SigId, set: TermId) -> (Decl, TermId) {
         self.declare(name, self.type_of(Relation::Sig(sig)), Bound::Of(Multiplicity::One, set))
+    }
+
+    /// The relation of type `ty` that has each owner followed by its `row`.
+    pub fn all_rows(&mut self, owner: Owner, row: TermId, ty: &Type) -> TermId {
+        let owners = self.generate(Term::Sig(owner.sig));
+        let sig = &self.sigs[owner.sig];
+        if sig.multiplicity == Multiplicity::One && !sig.is_var {
+            let row = self.substitute(row, &[(owner.this, owners)]);
+            return self.binary(BinaryOp::Product, owners, row);
+        }
+        let mut decls =
+            vec![Decl { vars: vec![owner.this], disjoint: false, bound: Bound::Of(Multiplicity::One, owners) }];
+        let mut tuple = Vec::new();
+        for column in 1..ty.arity as usize {
+            let column = self.lasting_column(ty, column);
+            // A row that is a number becomes an atom as a bound, where `in` would only compare it.
+            let atoms = if ty.arity == 2 { row } else { self.extent_of(&column) };
+            let (decl, atom) = self.declare("x", column, Bound::Of(Multiplicity::One, atoms));
+            decls.push(decl);
+            tuple.push(atom);
+        }
+        let is_in_row =
+            if ty.arity == 2 { Term::Bool(true) } else { Term::Compare(CompareOp::In, self.product_of(tuple), row) };
+        let is_in_row = self.generate(is_in_row);
+        self.generate(Term::Comprehension(decls, is_in_row))
+    }
+
+    /// A type for one column that also holds the atoms of other states, which a definition with a prime may have.
+    fn lasting_column(&self, ty: &Type, column: usize) -> Type {
+        let lasting = |sig: SigId| if self.sigs[sig].is_var { SigId::UNIV } else { sig };
+        Type { arity: 1, products: ty.products.iter().map(|product| vec![lasting(product[column])]).unique().collect() }
     }
 
     fn connective(&mut self, mut formulas: Vec<TermId>, unit: bool, make: fn(Vec<TermId>) -> Term) -> TermId {

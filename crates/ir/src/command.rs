@@ -119,3 +119,44 @@ pub struct Note {
     pub message: String,
     pub span: Span,
 }
+
+/// Why a command cannot be answered, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct CommandError {
+    pub message: String,
+    pub span: Span,
+}
+
+/// The largest number that a scope can be written with.
+const MAX_SCOPE: u32 = i32::MAX as u32;
+
+impl Command {
+    /// Adds a scope, and keeps the defaults that a first scope on a signature would take away.
+    pub fn add_scope(&mut self, sig: SigId, size: u32) {
+        self.scopes.sigs.push(SigScope { sig, size, is_exact: true, growth: None, span: Span::default() });
+        self.keep_default_scopes();
+    }
+
+    /// Gives the signatures without a scope the default, which Alloy does only while none has a scope.
+    pub fn keep_default_scopes(&mut self) {
+        let scopes = &mut self.scopes;
+        if scopes.overall.is_none() && !scopes.sigs.is_empty() {
+            scopes.overall = Some(Scopes::DEFAULT_OVERALL);
+            scopes.max_seq = scopes.max_seq.or((scopes.bitwidth.unwrap_or(4) >= 4).then_some(4));
+        }
+    }
+
+    /// Fails if converting its bounds has made one too large to write.
+    pub fn within_limits(self) -> Result<Command, CommandError> {
+        let steps = if let Time::Lasso(steps) = self.time { steps.max } else { None };
+        match self.scopes.sigs.iter().map(|scope| scope.size).chain(steps).any(|size| size > MAX_SCOPE) {
+            true => self.refuse(format!("it would need a bound past the limit of {MAX_SCOPE}")),
+            false => Ok(self),
+        }
+    }
+
+    pub fn refuse<T>(&self, message: impl Into<String>) -> Result<T, CommandError> {
+        Err(CommandError { message: message.into(), span: self.name.span })
+    }
+}

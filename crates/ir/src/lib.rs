@@ -1,4 +1,4 @@
-//! The model that every notation lowers to, its traces, and a plain evaluator.
+//! The model that every notation lowers to, and its traces.
 //!
 //! A [`Model`] is typed and resolved but not tied to a scope; a [`Command`] adds a goal, scopes and a kind of
 //! [`Time`]. Names and definitions survive, so a model can be printed in another notation.
@@ -7,12 +7,11 @@ mod algebra;
 mod arena;
 mod build;
 mod command;
-mod evaluator;
+mod edit;
+mod ids;
 mod literal;
 mod model;
-pub mod port;
 mod retelling;
-pub mod retime;
 mod rewrite;
 mod sizes;
 mod structure;
@@ -24,7 +23,8 @@ pub use alnico_span::{FileId, Span};
 pub use arena::*;
 pub use build::declared;
 pub use command::*;
-pub use evaluator::*;
+pub use edit::Order;
+pub use ids::*;
 pub use model::*;
 pub use retelling::*;
 pub use sizes::*;

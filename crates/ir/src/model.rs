@@ -1,24 +1,6 @@
 //! The declarations of a model, with every module instantiated and every name resolved.
 
-use crate::{Arena, Bound, Decl, Span, Term, TermId, Terms, id_type};
-
-id_type!(SigId);
-id_type!(FieldId);
-id_type!(FunctionId);
-id_type!(VarId);
-id_type!(ModuleId);
-
-impl SigId {
-    /// The integers, the strings and the atoms now in some top-level signature.
-    pub const UNIV: SigId = SigId(0);
-    pub const INT: SigId = SigId(1);
-    pub const SEQ_INT: SigId = SigId(2);
-    pub const STRING: SigId = SigId(3);
-}
-
-impl ModuleId {
-    pub const ROOT: ModuleId = ModuleId(0);
-}
+use crate::{Arena, Bound, Decl, FieldId, FunctionId, ModuleId, Multiplicity, SigId, Span, Term, TermId, Terms, VarId};
 
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -68,7 +50,7 @@ pub struct Name {
 pub struct Sig {
     pub name: Name,
     pub kind: SigKind,
-    pub multiplicity: crate::Multiplicity,
+    pub multiplicity: Multiplicity,
     pub is_abstract: bool,
     pub is_var: bool,
     /// Its children are `one` signatures, which `util/ordering` takes in declaration order.
@@ -196,7 +178,7 @@ impl Sig {
         Sig {
             name,
             kind,
-            multiplicity: crate::Multiplicity::Set,
+            multiplicity: Multiplicity::Set,
             is_abstract: false,
             is_var: false,
             is_enum: false,

@@ -21,7 +21,7 @@ pub struct Retelling {
     pub transitions: Vec<ChartTransition>,
     /// Where a whole run is one static instance: the relations that settle it, each with the first moment it bears on.
     pub decisions: Vec<(usize, FieldId)>,
-    /// For a counterexample; see [`crate::Evaluator::blame`].
+    /// For a counterexample, as the evaluator's `blame` finds it.
     pub blame: Option<Blame>,
 }
 

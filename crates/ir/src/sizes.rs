@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Arena, Command, Model, Multiplicity, Scopes, SigId, SigKind, SigScope, Span, Term, TermId};
+use crate::{Arena, Command, CommandError, Model, Multiplicity, Scopes, SigId, SigKind, SigScope, Term, TermId};
 
 const DEFAULT_BITWIDTH: u32 = 4;
 const DEFAULT_MAX_SEQ: u32 = 4;
@@ -23,14 +23,6 @@ pub struct Sizes {
 pub struct Size {
     pub atoms: u32,
     pub is_exact: bool,
-}
-
-/// Why a command cannot be answered, and where.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct CommandError {
-    pub message: String,
-    pub span: Span,
 }
 
 impl Sizes {

@@ -1,6 +1,8 @@
 //! Finding the parts of a model.
 
-use crate::{Arena, Command, FieldValue, Id, Model, Relation, SigId, SigKind, Term, TermId, Time};
+use crate::{
+    Arena, Bound, Command, FieldId, FieldValue, Id, Model, Name, Relation, SigId, SigKind, Term, TermId, Time,
+};
 
 impl Model {
     /// [`Model::children`] of every signature at once.
@@ -32,11 +34,38 @@ impl Model {
         matches!(relation, Relation::Field(field) if matches!(self.fields[field].value, FieldValue::Defined(_)))
     }
 
-    pub fn name(&self, relation: Relation) -> &crate::Name {
+    pub fn name(&self, relation: Relation) -> &Name {
         match relation {
             Relation::Sig(sig) => &self.sigs[sig].name,
             Relation::Field(field) => &self.fields[field].name,
         }
+    }
+
+    pub fn is_library(&self, name: &Name) -> bool {
+        self.modules[name.module].is_library
+    }
+
+    /// The model's own fields without an owner.
+    pub fn variables(&self) -> impl Iterator<Item = FieldId> {
+        self.fields
+            .iter()
+            .filter(|(id, field)| {
+                field.owner.is_none() && !self.is_library(&field.name) && !self.is_retired(Relation::Field(*id))
+            })
+            .map(|(id, _)| id)
+    }
+
+    /// Whether a bound is made of signatures alone, and so may stand in any declaration of any notation.
+    pub fn is_plain(&self, bound: &Bound) -> bool {
+        let mut terms = self.reachable(bound.terms()).into_iter();
+        terms.all(|term| !matches!(self.terms[term], Term::Field(_) | Term::Var(_) | Term::Call(..)))
+    }
+
+    /// The signature and those that it extends.
+    pub fn ancestors(&self, sig: SigId) -> impl Iterator<Item = SigId> {
+        let parent =
+            |sig: &SigId| if let SigKind::Extends(parent) = self.sigs[*sig].kind { Some(parent) } else { None };
+        std::iter::successors(Some(sig), parent)
     }
 
     /// Every term that constrains an instance of `command`.

@@ -1,11 +1,11 @@
 //! A system as static and lasso commands, for the ports.
 
-use alnico_ir::port::{Document, Part, Ported};
-use alnico_ir::retime::{Retimer, StateAtoms, StateInstant};
 use alnico_ir::{
     BinaryOp, Command, CommandError, FieldValue, Machine, Model, Name, Quantifier, Relation, SigId, Span, TemporalOp,
     Term, TermId, Time,
 };
+use alnico_transform::port::{Document, Part, Ported};
+use alnico_transform::retime::{Retimer, StateAtoms, StateInstant};
 use itertools::Itertools;
 
 use crate::names::{GRAPH_SNAPSHOT, STEP, internal};

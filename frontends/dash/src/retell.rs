@@ -1,8 +1,9 @@
 //! Tells a trace as a run of the statechart: big steps made of small ones, with the active states and the variables.
 
+use alnico_eval::{Env, Evaluator};
 use alnico_ir::{
-    Atom, ChartState, ChartTransition, Choice, Env, Evaluator, FieldId, ModuleId, Moment, NamedValue, Occurrence,
-    Relation, Retelling, SigId, Step, Trace, TupleSet, declared,
+    Atom, ChartState, ChartTransition, Choice, FieldId, ModuleId, Moment, NamedValue, Occurrence, Relation, Retelling,
+    SigId, Step, Trace, TupleSet, declared,
 };
 use itertools::Itertools;
 use rustc_hash::FxHashMap;

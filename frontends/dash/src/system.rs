@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use alnico_alloy::Checked;
-use alnico_ir::retime::{Retimer, StateAtoms, StateInstant};
 use alnico_ir::{
     Action, BinaryOp, CommandError, Decl, FieldId, FieldValue, FunctionId, Machine, Model, ModuleId, Name, Relation,
     SigId, Span, Term, TermId, Time, VarId, declared,
 };
 use alnico_syntax::Diagnostic;
+use alnico_transform::retime::{Retimer, StateAtoms, StateInstant};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 

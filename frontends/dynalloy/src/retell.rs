@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use alnico_ir::{
-    Arena, Blame, Env, Evaluator, FieldId, Moment, NamedValue, Relation, Retelling, Step, TermId, TupleSet,
-};
-
+use alnico_eval::{Env, Evaluator};
+use alnico_ir::{Arena, Blame, FieldId, Moment, NamedValue, Relation, Retelling, Step, TermId, TupleSet};
 use rustc_hash::FxHashSet;
 
 use crate::flat::{Label, Origin, SlotId};

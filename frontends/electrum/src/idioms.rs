@@ -3,12 +3,12 @@
 //! A lasso of at most k states is also one of exactly k, so each idiom writes out k states and the head of the loop.
 
 use alnico_alloy::print::{Printer, Style};
-use alnico_ir::port::{Document, Ported, Printed};
-use alnico_ir::retime::{Lasso, PassedValues, Retimer, StateAtoms, StateInstant, StateLasso};
 use alnico_ir::{
     BinaryOp, Command, CommandKind, CompareOp, Decl, FieldId, FieldValue, Model, ModuleId, Multiplicity, Name,
     Quantifier, Relation, SigId, SigKind, Span, Term, TermId, Time, Type, UnaryOp, declared,
 };
+use alnico_transform::port::{Document, Ported, Printed};
+use alnico_transform::retime::{Lasso, PassedValues, Retimer, StateAtoms, StateInstant, StateLasso};
 use itertools::Itertools;
 
 /// How many states the idioms that copy may write out.

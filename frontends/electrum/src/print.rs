@@ -2,7 +2,7 @@
 
 use alnico_alloy::print::{Printer, Style};
 use alnico_ir::Relation;
-use alnico_ir::port::{Document, Ported, Printed};
+use alnico_transform::port::{Document, Ported, Printed};
 
 /// See [`Style::avoids_overloading`].
 pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed> {

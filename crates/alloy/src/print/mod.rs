@@ -7,8 +7,8 @@ mod paragraphs;
 mod terms;
 mod words;
 
-use alnico_ir::port::{MAX_PRINTED_TERMS, Ported, Printed, too_long};
 use alnico_ir::{Field, FunctionId, Model, Relation, SigId, Span, TermId, VarId};
+use alnico_transform::port::{MAX_PRINTED_TERMS, Ported, Printed, too_long};
 use itertools::Itertools;
 use pretty::RcDoc;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -101,7 +101,7 @@ impl<'m> Printer<'m> {
 
 /// Those that are called, and the user's others as far as the notation can have them.
 fn needed_functions(model: &mut Model, style: Style, mut roots: Vec<TermId>) -> Vec<FunctionId> {
-    let mut footprints = alnico_ir::retime::Footprints::default();
+    let mut footprints = alnico_ir::Footprints::default();
     let (mut needed, mut places) = (FxHashSet::default(), FxHashSet::default());
     for id in model.functions.ids() {
         let name = &model.functions[id].name;

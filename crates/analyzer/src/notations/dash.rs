@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use alnico_dash::{Method, Reply, System};
-use alnico_ir::port::{Part, Ported};
-use alnico_ir::{Command, CommandKind, Env, Model, Retelling, Type};
+use alnico_eval::Env;
+use alnico_ir::{Command, CommandKind, Model, Retelling, Type};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
+use alnico_transform::port::{Part, Ported};
 use rustc_hash::FxHashMap;
 
 use super::{Expression, Frontend, Lowered, electrum};

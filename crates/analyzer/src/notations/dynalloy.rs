@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use alnico_dynalloy::program::Subject;
 use alnico_dynalloy::{Loaded, Reading};
-use alnico_ir::port::{Part, Ported};
 use alnico_ir::{Command, FieldId, Model, Note, Question, Retelling, Type};
 use alnico_syntax::{Diagnostic, Loader, Sources};
+use alnico_transform::port::{Part, Ported};
 
 use super::{Expression, Frontend, Lowered, electrum};
 use crate::{Heading, Instance, Resize};

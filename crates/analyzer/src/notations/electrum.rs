@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use alnico_alloy::Checked;
-use alnico_ir::port::{Document, Part, Ported};
 use alnico_ir::{Command, Model, TermId, Type, VarId, Variable};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
+use alnico_transform::port::{Document, Part, Ported};
 
 use super::{Expression, Frontend, Lowered};
 use crate::{Heading, Resize};

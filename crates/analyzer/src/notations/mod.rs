@@ -7,9 +7,9 @@ mod electrum;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use alnico_ir::port::{Part, Ported};
 use alnico_ir::{Command, FieldId, Model, Note, Question, Retelling, TermId, Type, VarId};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
+use alnico_transform::port::{Part, Ported};
 
 use crate::{Control, Discovery, Heading, Instance, LoadOptions, Options, Problem, Resize};
 

@@ -8,9 +8,9 @@ use std::path::PathBuf;
 
 use alnico_alloy::print::is_standard;
 use alnico_electrum::Layout;
-use alnico_ir::port::{Document, Images, Ported, Printed};
 use alnico_ir::{CommandError, FieldId, Relation, SigId};
 use alnico_syntax::{Diagnostic, MAX_FILE_BYTES, Memory, Span};
+use alnico_transform::port::{Document, Images, Ported, Printed};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 

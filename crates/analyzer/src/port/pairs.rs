@@ -1,8 +1,8 @@
 //! Which relation of a port stands for which of the original.
 
 use alnico_electrum::Layout;
-use alnico_ir::port::{Document, Part};
 use alnico_ir::{Command, ModuleId, Relation, SigId, SigKind};
+use alnico_transform::port::{Document, Part};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,13 +1,14 @@
 //! Retraces an instance of one version in the other, by asking for an instance with the same values.
 
 use alnico_electrum::Unrolled;
-use alnico_ir::port::Document;
+use alnico_eval::{Env, Evaluator};
 use alnico_ir::{
-    Atom, BinaryOp, Command, CommandKind, Env, Evaluator, FieldId, Model, Quantifier, Relation, Retelling, SigId, Step,
-    Steps, TemporalOp, Term, TermId, Time, Trace, TupleSet, declared, with_stack,
+    Atom, BinaryOp, Command, CommandKind, FieldId, Model, Quantifier, Relation, Retelling, SigId, Step, Steps,
+    TemporalOp, Term, TermId, Time, Trace, TupleSet, declared, with_stack,
 };
 use alnico_kernel::{Control, Move, Options};
 use alnico_syntax::Diagnostic;
+use alnico_transform::port::Document;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 

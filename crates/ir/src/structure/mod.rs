@@ -1,9 +1,11 @@
 //! Reads the constraints of a temporal command as `init and always (a or b or ...)`.
 
 mod actions;
+mod footprint;
 mod reads;
 
 pub use self::actions::Unconstrained;
+pub use self::footprint::{Footprint, Footprints, MAX_LAPS};
 pub use self::reads::{Reads, Usage};
 use crate::{Command, CommandKind, Decl, Model, Quantifier, TemporalOp, Term, TermId, Time};
 

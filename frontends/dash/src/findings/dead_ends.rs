@@ -4,7 +4,8 @@
 //! meets the action. Solving one step from there either confirms the dead end or teaches one more guess. So both a dead
 //! end and its absence are certain, whatever the guesses are worth.
 
-use alnico_ir::{BinaryOp, Command, Env, Note, Quantifier, Relation, Steps, Term, TermId, Time, Trace, declared};
+use alnico_eval::Env;
+use alnico_ir::{BinaryOp, Command, Note, Quantifier, Relation, Steps, Term, TermId, Time, Trace, declared};
 use itertools::Itertools;
 
 use super::guesses::{Guess, Guesser};

@@ -1,10 +1,10 @@
 //! Guesses at the next values of the variables, written over the present ones.
 
-use alnico_ir::retime::{Passed, PassedValues, Retimer};
 use alnico_ir::{
     AtomKind, BinaryOp, Bound, CompareOp, Decl, FieldId, FieldValue, Model, Multiplicity, Quantifier, Relation, SigId,
     TemporalOp, Term, TermId, Trace, TupleSet, declared, with_stack,
 };
+use alnico_transform::retime::{Passed, PassedValues, Retimer};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 

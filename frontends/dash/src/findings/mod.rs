@@ -3,9 +3,9 @@
 mod dead_ends;
 mod guesses;
 
-use alnico_ir::retime::Footprints;
+use alnico_eval::{Env, Evaluator};
 use alnico_ir::{
-    Behaviour, Command, CommandKind, Env, Evaluator, Model, Name, Note, Paragraph, Semantics, Sizes, Span, Steps, Term,
+    Behaviour, Command, CommandKind, Footprints, Model, Name, Note, Paragraph, Semantics, Sizes, Span, Steps, Term,
     TermId, Time, Trace,
 };
 use itertools::Itertools;

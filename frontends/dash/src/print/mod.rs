@@ -7,11 +7,11 @@
 mod statechart;
 
 use alnico_alloy::print::{Doc, Printer, Style, braces, commented, text};
-use alnico_ir::port::{Document, Ported, Printed};
 use alnico_ir::{
     BinaryOp, Field, FieldValue, Model, Multiplicity, Name, Quantifier, Relation, SigKind, Span, TemporalOp, Term,
     TermId, Time,
 };
+use alnico_transform::port::{Document, Ported, Printed};
 use itertools::Itertools;
 
 use self::statechart::statechart;

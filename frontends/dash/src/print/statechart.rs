@@ -1,7 +1,7 @@
 //! Finds the transitions of a port to Dash+, in the facts or in what the commands assume.
 
-use alnico_ir::port::{Document, Ported, Rule, Rules};
 use alnico_ir::{Behaviour, Command, CommandError, FunctionId, Model, Name, Span, Term, TermId};
+use alnico_transform::port::{Document, Ported, Rule, Rules};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -82,7 +82,7 @@ fn assumed_by(model: &mut Model, command: &Command, facts: &[(TermId, bool)]) ->
     }
     let goal = (command.formula, command.kind == alnico_ir::CommandKind::Run);
     let mut behaviour = Behaviour::of(model, &[facts, &[goal]].concat());
-    let mut footprints = alnico_ir::retime::Footprints::default();
+    let mut footprints = alnico_ir::Footprints::default();
     for parts in [&mut behaviour.initial, &mut behaviour.invariants, &mut behaviour.steps] {
         parts.retain(|part| footprints.of(model, *part).free.is_empty());
     }

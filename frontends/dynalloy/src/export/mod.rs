@@ -7,11 +7,11 @@ mod automaton;
 mod statements;
 mod variables;
 
-use alnico_ir::port::{Document, MAX_PRINTED_TERMS, Order, Ported, too_long};
 use alnico_ir::{
-    BinaryOp, Bound, Command, Model, Multiplicity, Name, Paragraph, Relation, SigId, SigKind, Span, Steps, TemporalOp,
-    Term, TermId, Time, VarId,
+    BinaryOp, Bound, Command, Model, Multiplicity, Name, Order, Paragraph, Relation, SigId, SigKind, Span, Steps,
+    TemporalOp, Term, TermId, Time, VarId,
 };
+use alnico_transform::port::{Document, MAX_PRINTED_TERMS, Ported, too_long};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 

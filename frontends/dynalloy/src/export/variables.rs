@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use alnico_ir::port::Document;
 use alnico_ir::{Bound, FieldId, FieldValue, Model, Name, Quantifier, Term, TermId, Type};
+use alnico_transform::port::Document;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 

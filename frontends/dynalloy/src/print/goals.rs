@@ -1,11 +1,10 @@
 //! Reads what a command asks of a lasso, beyond its steps, as things that must happen in some order.
 
-use alnico_ir::port::Ported;
-use alnico_ir::retime::Footprints;
 use alnico_ir::{
-    Bound, CommandError, Decl, FieldId, Model, Multiplicity, Name, Quantifier, Span, TemporalOp, Term, TermId, VarId,
-    declared,
+    Bound, CommandError, Decl, FieldId, Footprints, Model, Multiplicity, Name, Quantifier, Span, TemporalOp, Term,
+    TermId, VarId, declared,
 };
+use alnico_transform::port::Ported;
 
 const MAX_UNFOLDINGS: u32 = 500;
 

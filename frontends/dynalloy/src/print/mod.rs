@@ -4,8 +4,8 @@ mod goals;
 mod plan;
 
 use alnico_alloy::print::{Doc, Namespace, Printer, Style, braces, commented, list, text};
-use alnico_ir::port::{Document, Ported, Printed};
 use alnico_ir::{CommandKind, FieldId, FieldValue, Relation};
+use alnico_transform::port::{Document, Ported, Printed};
 use itertools::Itertools;
 
 use self::plan::{Plans, Statement};

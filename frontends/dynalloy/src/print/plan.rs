@@ -3,11 +3,11 @@
 //! Where the machine can always stutter, any run can be made a lasso, and the program is just `repeat { a + b }`.
 //! Otherwise it guesses the state that the loop returns to, and notes on the way whether what it looks for has happened.
 
-use alnico_ir::port::{Document, Ported, Rule, Rules};
 use alnico_ir::{
     Action, Behaviour, Bound, Command, CommandKind, FieldId, Model, Multiplicity, Name, Quantifier, Relation, SigId,
     SigKind, Span, TemporalBinaryOp, TemporalOp, Term, TermId, Time,
 };
+use alnico_transform::port::{Document, Ported, Rule, Rules};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 

@@ -1,0 +1,23 @@
+//! The value of any term at any state of a trace, read straight from the definitions.
+//!
+//! The kernel, whose answers it re-checks, must never depend on it. A *time* is a position on the unrolled trace,
+//! so it may lie past the last state of a lasso.
+
+mod binders;
+mod blame;
+mod bounds;
+mod check;
+mod env;
+mod evaluator;
+mod formulas;
+mod numbers;
+mod plan;
+mod relations;
+mod shapes;
+mod temporal;
+mod value;
+
+pub use check::Violation;
+pub use env::Env;
+pub use evaluator::Evaluator;
+pub use value::{Evaluated, Gap, Value};
