@@ -11,6 +11,6 @@ pub mod port {
 
 /// Makes time explicit.
 pub mod retime {
-    pub use alnico_ir::{Footprint, Footprints};
+    pub use alnico_ir::{Reads as Footprints, Usage as Footprint};
     pub use alnico_transform::retime::*;
 }

@@ -1,8 +1,8 @@
 //! Adding declarations to a model, and taking them out.
 
 use crate::{
-    BinaryOp, Bound, Field, FieldId, FieldValue, Footprints, Function, Model, Module, ModuleId, Multiplicity, Name,
-    Owner, Paragraph, Relation, Sig, SigId, SigKind, Span, Term, TermId, Type,
+    BinaryOp, Bound, Field, FieldId, FieldValue, Function, Model, Module, ModuleId, Multiplicity, Name, Owner,
+    Paragraph, Reads, Relation, Sig, SigId, SigKind, Span, Term, TermId, Type,
 };
 
 /// The functions of a copy of `util/ordering`.
@@ -63,9 +63,9 @@ impl Model {
 
     /// Removes the facts and assertions that depend on time, and gives those facts.
     pub fn take_timed_paragraphs(&mut self) -> Vec<Paragraph> {
-        let mut footprints = Footprints::default();
+        let mut reads = Reads::as_written();
         let [facts, assertions] = [std::mem::take(&mut self.facts), std::mem::take(&mut self.assertions)];
-        let mut is_static = |paragraph: &Paragraph| !footprints.of(self, paragraph.body).is_timed();
+        let mut is_static = |paragraph: &Paragraph| !reads.of(self, paragraph.body).is_timed();
         let (kept, timed) = facts.into_iter().partition(&mut is_static);
         (self.assertions, self.facts) = (assertions.into_iter().filter(&mut is_static).collect(), kept);
         timed

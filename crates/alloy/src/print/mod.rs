@@ -101,7 +101,7 @@ impl<'m> Printer<'m> {
 
 /// Those that are called, and the user's others as far as the notation can have them.
 fn needed_functions(model: &mut Model, style: Style, mut roots: Vec<TermId>) -> Vec<FunctionId> {
-    let mut footprints = alnico_ir::Footprints::default();
+    let mut reads = alnico_ir::Reads::as_written();
     let (mut needed, mut places) = (FxHashSet::default(), FxHashSet::default());
     for id in model.functions.ids() {
         let name = &model.functions[id].name;
@@ -112,7 +112,7 @@ fn needed_functions(model: &mut Model, style: Style, mut roots: Vec<TermId>) -> 
                 let terms = model.reachable([model.functions[id].body]).into_iter();
                 terms.filter_map(|term| model.terms[term].as_relation()).any(|relation| model.is_retired(relation))
             };
-            if (style.keeps_uncalled || !footprints.of_function(model, id).is_timed()) && !reads_retired(model) {
+            if (style.keeps_uncalled || !reads.of_function(model, id).is_timed()) && !reads_retired(model) {
                 needed.insert(id);
                 roots.push(model.functions[id].body);
             }

@@ -1,12 +1,12 @@
 //! Reads the constraints of a temporal command as `init and always (a or b or ...)`.
 
 mod actions;
-mod footprint;
 mod reads;
+mod usage;
 
 pub use self::actions::Unconstrained;
-pub use self::footprint::{Footprint, Footprints, MAX_LAPS};
-pub use self::reads::{Reads, Usage};
+pub use self::reads::Reads;
+pub use self::usage::{MAX_LAPS, Usage};
 use crate::{Command, CommandKind, Decl, Model, Quantifier, TemporalOp, Term, TermId, Time};
 
 /// A conjunction, sorted by what each part says about time. It means

@@ -1,126 +1,170 @@
-//! Which `var` relations a term reads, and in which states.
+//! Finds the [`Usage`] of terms. A call or `let` counts as its body with the values put in.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{FieldValue, FunctionId, Model, Relation, SigId, TemporalOp, Term, TermId, UnaryOp, VarId, with_stack};
+use super::usage::{Reach, Usage};
+use crate::{
+    FieldValue, FunctionId, Model, Relation, SigId, TemporalOp, Term, TermId, UnaryOp, VarId, declared, with_stack,
+};
 
-/// Bit `n` says that something is read `n` states ahead; the top bit stands for that far or further.
-type Offsets = u8;
-
-#[derive(Clone, Debug, Default)]
-pub struct Usage {
-    relations: BTreeMap<Relation, Offsets>,
-    vars: BTreeMap<VarId, Offsets>,
-    /// Whether it has a temporal operator other than `after` and the prime, or is recursive.
-    pub is_temporal: bool,
-}
-
-/// Finds and remembers the [`Usage`] of the terms of one model.
+/// Finds and remembers the [`Usage`] of the terms of one model. The default says what the value of a term depends on.
 #[derive(Default)]
 pub struct Reads {
-    known: FxHashMap<TermId, Rc<Usage>>,
-    open: Vec<FunctionId>,
+    view: View,
+    terms: FxHashMap<TermId, Rc<Usage>>,
+    functions: FxHashMap<FunctionId, Rc<Usage>>,
+    /// For each function being analysed, what is known of it so far.
+    unfinished: FxHashMap<FunctionId, Rc<Usage>>,
+    recursive: FxHashSet<FunctionId>,
 }
 
-impl Usage {
-    pub fn is_static(&self) -> bool {
-        self.relations.is_empty() && !self.is_temporal
-    }
-
-    /// How many states ahead it reads.
-    pub fn lookahead(&self) -> u32 {
-        self.relations.values().map(|offsets| offsets.ilog2()).max().unwrap_or(0)
-    }
-
-    pub fn has_free_variables(&self) -> bool {
-        !self.vars.is_empty()
-    }
-
-    pub fn mentions(&self, relation: Relation) -> bool {
-        self.relations.contains_key(&relation)
-    }
-
-    pub fn primes(&self, relation: Relation) -> bool {
-        self.relations.get(&relation).is_some_and(|&offsets| offsets > 1)
-    }
-
-    /// Adds `part`, read at each of `offsets`.
-    fn absorb(&mut self, part: &Usage, offsets: Offsets) {
-        let shifted = |inner: Offsets| {
-            let wide = (0..8).filter(|ahead| offsets >> ahead & 1 == 1).fold(0, |all, n| all | u16::from(inner) << n);
-            wide as Offsets | Offsets::from(wide > 0xff) << 7
-        };
-        for (&relation, &inner) in &part.relations {
-            *self.relations.entry(relation).or_default() |= shifted(inner);
-        }
-        for (&var, &inner) in &part.vars {
-            *self.vars.entry(var).or_default() |= shifted(inner);
-        }
-        self.is_temporal |= part.is_temporal;
-    }
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum View {
+    /// A defined field reads what its definition does, `univ` varies if some signature does, and a recursive call
+    /// counts as temporal.
+    #[default]
+    Value,
+    /// Only the relations that are named count, but also those in unused arguments and in the bounds of functions.
+    Text,
 }
 
 impl Reads {
+    /// Says what the text of a term names, all of which a pass must rewrite to take time out of it.
+    pub fn as_written() -> Reads {
+        Reads { view: View::Text, ..Reads::default() }
+    }
+
     pub fn of(&mut self, model: &Model, term: TermId) -> Rc<Usage> {
-        if let Some(known) = self.known.get(&term) {
+        if let Some(known) = self.terms.get(&term) {
             return Rc::clone(known);
         }
         let usage = Rc::new(with_stack(|| self.work_out(model, term)));
-        self.known.insert(term, Rc::clone(&usage));
+        self.terms.insert(term, Rc::clone(&usage));
         usage
+    }
+
+    /// The parameters are free in it.
+    pub fn of_function(&mut self, model: &Model, id: FunctionId) -> Rc<Usage> {
+        if let Some(known) = self.functions.get(&id) {
+            return Rc::clone(known);
+        }
+        if let Some(so_far) = self.unfinished.get(&id) {
+            self.recursive.insert(id);
+            return Rc::clone(so_far);
+        }
+        let function = &model.functions[id];
+        let (mut terms, mut assumed) = (Vec::new(), Usage::default());
+        match self.view {
+            View::Value => {
+                assumed.is_temporal = true;
+                for parameter in declared(&function.parameters) {
+                    assumed.add_var(parameter, Reach::NOW);
+                }
+            }
+            View::Text => {
+                terms.extend(function.parameters.iter().flat_map(|decl| decl.bound.terms()));
+                terms.extend(function.result.iter().flat_map(|(bound, _)| bound.terms()));
+            }
+        }
+        terms.push(function.body);
+        // The text of a recursive function is read again until nothing more turns up.
+        let mut usage = Usage::default();
+        loop {
+            self.unfinished.insert(id, Rc::new(assumed.clone()));
+            for &term in &terms {
+                usage.absorb(&self.of(model, term), Reach::NOW);
+            }
+            if self.view == View::Value || !self.is_recursive(id) || usage == assumed {
+                break;
+            }
+            assumed = usage.clone();
+            self.terms.clear();
+            self.functions.clear();
+        }
+        self.unfinished.remove(&id);
+        let usage = Rc::new(usage);
+        self.functions.insert(id, Rc::clone(&usage));
+        usage
+    }
+
+    /// Of a function that has been analysed.
+    pub fn is_recursive(&self, function: FunctionId) -> bool {
+        self.recursive.contains(&function)
+    }
+
+    /// Whether it is a `let` or a call with a value that varies and is used in other states, and so cannot be passed.
+    pub fn moves_a_value(&mut self, model: &Model, term: TermId) -> bool {
+        let Some((body, values)) = model.bindings(term) else { return false };
+        let inner = self.of_callee(model, term, body);
+        values.into_iter().any(|(var, value)| {
+            inner.reach_of(var).is_some_and(|reach| reach.is_moved) && self.of(model, value).is_timed()
+        })
+    }
+
+    fn of_callee(&mut self, model: &Model, term: TermId, body: TermId) -> Rc<Usage> {
+        match model.terms[term] {
+            Term::Call(function, _) => self.of_function(model, function),
+            _ => self.of(model, body),
+        }
     }
 
     fn work_out(&mut self, model: &Model, term: TermId) -> Usage {
+        if let Some((body, values)) = model.bindings(term) {
+            return self.substituted(model, term, body, &values);
+        }
         let node = &model.terms[term];
-        let mut usage = Usage::default();
+        let (mut usage, mut reach) = (Usage::default(), Reach::NOW);
+        if let Some(relation) = node.as_relation().filter(|relation| model.is_var(*relation)) {
+            usage.add_relation(relation);
+        }
         match *node {
-            Term::Let(var, value, body) => return self.substituted(model, body, [(var, value)]),
-            Term::Call(function, _) if self.open.contains(&function) => usage.is_temporal = true,
-            Term::Call(function, ref arguments) => {
-                let definition = &model.functions[function];
-                arguments.iter().for_each(|&argument| drop(self.of(model, argument)));
-                self.open.push(function);
-                let parameters = definition.parameters.iter().flat_map(|decl| decl.vars.iter().copied());
-                usage = self.substituted(model, definition.body, parameters.zip(arguments.iter().copied()));
-                self.open.pop();
-                return usage;
-            }
-            Term::Var(var) => drop(usage.vars.insert(var, 1)),
-            Term::Sig(sig) if model.sigs[sig].is_var => drop(usage.relations.insert(Relation::Sig(sig), 1)),
-            Term::Field(id) => {
-                let field = &model.fields[id];
-                if let FieldValue::Defined(definition) = field.value {
-                    usage.absorb(&self.of(model, definition), 1);
-                    usage.vars.clear();
+            Term::Var(var) => usage.add_var(var, Reach::NOW),
+            Term::Field(field) if self.view == View::Value => {
+                if let FieldValue::Defined(definition) = model.fields[field].value {
+                    usage.absorb(&self.of(model, definition), Reach::NOW);
+                    usage.bind_all();
                 }
-                usage.relations.extend(field.is_var.then_some((Relation::Field(id), 1)));
             }
             Term::Sig(SigId::UNIV) | Term::Iden | Term::Unary(UnaryOp::ReflexiveClosure, _)
-                if model.sigs.values().any(|sig| sig.is_var) =>
+                if self.view == View::Value && model.sigs.values().any(|sig| sig.is_var) =>
             {
-                usage.relations.insert(Relation::Sig(SigId::UNIV), 1);
+                usage.add_relation(Relation::Sig(SigId::UNIV));
             }
-            Term::Temporal(TemporalOp::After, _) => {}
-            Term::Temporal(..) | Term::TemporalBinary(..) => usage.is_temporal = true,
+            Term::Prime(_) | Term::Temporal(TemporalOp::After, _) => reach = Reach::NEXT,
+            Term::Temporal(..) | Term::TemporalBinary(..) => {
+                usage.is_temporal = true;
+                reach = Reach::swept(node.is_past());
+            }
             _ => {}
         }
-        let offsets = if matches!(node, Term::Prime(_) | Term::Temporal(TemporalOp::After, _)) { 2 } else { 1 };
-        node.for_each_child(|child| usage.absorb(&self.of(model, child), offsets));
+        node.for_each_child(|child| usage.absorb(&self.of(model, child), reach));
         if let Term::Quantified(_, decls, _) | Term::Comprehension(decls, _) | Term::Sum(decls, _) = node {
-            usage.vars.retain(|var, _| decls.iter().all(|decl| !decl.vars.contains(var)));
+            for var in declared(decls) {
+                usage.bind(var);
+            }
         }
         usage
     }
 
-    fn substituted(&mut self, model: &Model, body: TermId, values: impl IntoIterator<Item = (VarId, TermId)>) -> Usage {
-        let mut usage = Usage::clone(&self.of(model, body));
-        let read: Vec<_> =
-            values.into_iter().filter_map(|(var, value)| Some((usage.vars.remove(&var)?, value))).collect();
-        for (offsets, value) in read {
-            usage.absorb(&self.of(model, value), offsets);
+    /// Of a call or `let`.
+    fn substituted(&mut self, model: &Model, term: TermId, body: TermId, values: &[(VarId, TermId)]) -> Usage {
+        let callee = self.of_callee(model, term, body);
+        let is_recursive = matches!(model.terms[term], Term::Call(function, _) if self.is_recursive(function));
+        // What moves a value can only be rewritten as its body, so its bounds and unused values drop out.
+        let is_unfolded = self.view == View::Text && !is_recursive && self.moves_a_value(model, term);
+        let inner = if is_unfolded { self.of(model, body) } else { callee };
+        let mut usage = Usage::clone(&inner);
+        for &(var, _) in values {
+            usage.bind(var);
+        }
+        for &(var, value) in values {
+            match inner.reach_of(var) {
+                Some(reach) => usage.absorb(&self.of(model, value), reach),
+                None if self.view == View::Text && !is_unfolded => usage.absorb(&self.of(model, value), Reach::NOW),
+                None => {}
+            }
         }
         usage
     }

@@ -2,7 +2,7 @@
 //!
 //! Such a field is no part of the state: it is worked out where it is read, in that state, as a call is.
 
-use alnico_ir::{FieldId, FieldValue, Footprints, Model, Relation, Term, TermId};
+use alnico_ir::{FieldId, FieldValue, Model, Reads, Relation, Term, TermId};
 use rustc_hash::FxHashMap;
 
 use super::Document;
@@ -27,11 +27,11 @@ impl Document {
 
 /// Retires each such field, and gives the call that stands for it.
 fn functions_for_timed_definitions(model: &mut Model) -> FxHashMap<FieldId, TermId> {
-    let (mut footprints, mut calls) = (Footprints::default(), FxHashMap::default());
+    let (mut reads, mut calls) = (Reads::as_written(), FxHashMap::default());
     for id in model.fields.ids() {
         let field = &model.fields[id];
         let (&FieldValue::Defined(row), Some(owner)) = (&field.value, field.owner) else { continue };
-        if field.is_var || model.sigs[owner.sig].is_var || footprints.of(model, row).is_timed() {
+        if field.is_var || model.sigs[owner.sig].is_var || reads.of(model, row).is_timed() {
             let (name, ty) = (model.fields[id].name.clone(), model.fields[id].ty.clone());
             let body = model.all_rows(owner, row, &ty);
             let result = (model.bound_of(&ty), ty);

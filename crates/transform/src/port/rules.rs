@@ -58,17 +58,16 @@ impl<'m> Rules<'m> {
         });
         let (mut guards, mut effects) = (Vec::new(), Vec::new());
         for part in self.parts(action) {
-            let footprint = self.pass.footprints.of(self.pass.model, part);
-            let is_guard =
-                footprint.lookahead == 0 && declared(&action.parameters).all(|var| !footprint.free.contains(&var));
+            let usage = self.pass.reads.of(self.pass.model, part);
+            let is_guard = usage.prime_depth == 0 && declared(&action.parameters).all(|var| !usage.has_free(var));
             if is_guard { &mut guards } else { &mut effects }.push(self.pass.term(part, at)?);
         }
         let (parameters, effect) = (self.pass.decls(&action.parameters, at)?, self.pass.model.conjoin(effects));
         let effect = self.pass.model.quantified(Quantifier::Some, parameters, effect);
-        let reads = self.pass.footprints.of(self.pass.model, effect);
+        let read = self.pass.reads.of(self.pass.model, effect).relations();
         let model = &mut *self.pass.model;
         let mut parts = vec![effect];
-        for &free in action.changes.iter().filter(|relation| !reads.reads.contains(&(**relation, 1))) {
+        for &free in action.changes.iter().filter(|relation| !read.contains(&(**relation, 1))) {
             let now = model.relation_term(free);
             let next = model.generate(Term::Prime(now));
             parts.push(model.equal(next, next));

@@ -2,8 +2,8 @@
 //! traces stay the same.
 
 use alnico_ir::{
-    BinaryOp, Bound, CompareOp, Decl, FieldId, FieldValue, Footprints, Model, ModuleId, Multiplicity, Owner,
-    Quantifier, Relation, SigId, SigKind, TemporalOp, Term, TermId, Type, VarId,
+    BinaryOp, Bound, CompareOp, Decl, FieldId, FieldValue, Model, ModuleId, Multiplicity, Owner, Quantifier, Reads,
+    Relation, SigId, SigKind, TemporalOp, Term, TermId, Type, VarId,
 };
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,7 +19,7 @@ impl Document {
     pub fn separate_variables(&mut self) -> FxHashMap<SigId, FieldId> {
         self.call_timed_definitions();
         let model = &mut self.model;
-        let mut declarations = Declarations { model, footprints: Footprints::default(), always: Vec::new() };
+        let mut declarations = Declarations { model, reads: Reads::as_written(), always: Vec::new() };
         let bounds: Vec<_> =
             declarations.model.fields.ids().filter_map(|id| Some((id, declarations.field(id)?))).collect();
         declarations.model.sigs.ids().for_each(|sig| declarations.sig(sig));
@@ -55,9 +55,9 @@ impl Document {
         }
         make_static(model, &varying);
         // A library function over a `var` signature now reads a variable, which the library's text does not.
-        let mut footprints = Footprints::default();
+        let mut reads = Reads::as_written();
         for function in model.functions.ids() {
-            if model.is_library(&model.functions[function].name) && footprints.of_function(model, function).is_timed() {
+            if model.is_library(&model.functions[function].name) && reads.of_function(model, function).is_timed() {
                 let name = &mut model.functions[function].name;
                 (name.module, name.is_private) = (ModuleId::ROOT, true);
             }
@@ -124,7 +124,7 @@ fn host_for_fields(model: &mut Model, subset: SigId) -> SigId {
 /// Collects, as formulas about one state, what declarations say that depends on time.
 struct Declarations<'m> {
     model: &'m mut Model,
-    footprints: Footprints,
+    reads: Reads,
     always: Vec<TermId>,
 }
 
@@ -242,6 +242,6 @@ impl Declarations<'_> {
     }
 
     fn is_timed(&mut self, term: TermId) -> bool {
-        self.footprints.of(self.model, term).is_timed()
+        self.reads.of(self.model, term).is_timed()
     }
 }

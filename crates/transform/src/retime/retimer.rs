@@ -3,12 +3,15 @@
 use std::hash::Hash;
 
 use alnico_ir::{
-    Bound, CommandError, Decl, Footprints, Function, FunctionId, MAX_LAPS, Model, Relation, Span, TemporalBinaryOp,
+    Bound, CommandError, Decl, Function, FunctionId, MAX_LAPS, Model, Reads, Relation, Span, TemporalBinaryOp,
     TemporalOp, Term, TermId, with_stack,
 };
 use rustc_hash::FxHashMap;
 
 use crate::limit::{MAX_PRINTED_TERMS, too_long};
+
+/// How many calls and `let`s may be replaced by their bodies, which can double with each level of calls.
+const MAX_INLINED: usize = 100_000;
 
 pub type Retimed<T> = Result<T, CommandError>;
 
@@ -54,16 +57,17 @@ pub struct Sweep {
 pub struct Retimer<'m, T: Timeline> {
     pub model: &'m mut Model,
     pub timeline: T,
-    pub footprints: Footprints,
+    pub reads: Reads,
     most_terms: usize,
     done: FxHashMap<(TermId, T::Instant), TermId>,
+    inlined: FxHashMap<TermId, TermId>,
     copies: FxHashMap<(FunctionId, Option<T::Instant>), FunctionId>,
 }
 
 impl<'m, T: Timeline> Retimer<'m, T> {
     pub fn new(model: &'m mut Model, timeline: T) -> Self {
-        let (footprints, done, copies) = Default::default();
-        Retimer { model, timeline, footprints, most_terms: usize::MAX, done, copies }
+        let (done, inlined, copies) = Default::default();
+        Retimer { model, timeline, reads: Reads::as_written(), most_terms: usize::MAX, done, inlined, copies }
     }
 
     /// Gives up once the result is too long to print. About half of that is the static operands, which it leaves alone.
@@ -72,14 +76,14 @@ impl<'m, T: Timeline> Retimer<'m, T> {
     }
 
     pub fn term(&mut self, term: TermId, at: T::Instant) -> Retimed<TermId> {
-        let footprint = self.footprints.of(self.model, term);
-        if !footprint.is_timed() {
+        let usage = self.reads.of(self.model, term);
+        if !usage.is_timed() {
             return Ok(term);
         }
-        if footprint.laps == MAX_LAPS {
+        if usage.laps == MAX_LAPS {
             return Err(self.refuse(term, &format!("past operators nest {MAX_LAPS} deep here, which is the limit")));
         }
-        let at = T::within_laps(at, footprint.laps);
+        let at = T::within_laps(at, usage.laps);
         if let Some(&done) = self.done.get(&(term, at)) {
             return Ok(done);
         }
@@ -134,14 +138,12 @@ impl<'m, T: Timeline> Retimer<'m, T> {
     }
 
     fn rewrite(&mut self, id: TermId, at: T::Instant) -> Retimed<TermId> {
-        if let Some(inlined) = self.footprints.inlined(self.model, id) {
+        if self.reads.moves_a_value(self.model, id) {
+            let inlined = self.inlined(id)?;
             return self.term(inlined, at);
         }
-        if self.footprints.moving_values(self.model, id) {
-            return Err(self.refuse(id, "this call reads its argument in other states, and is too deep to expand"));
-        }
         let (term, span) = (self.model.terms[id].clone(), self.model.terms.span(id));
-        let last_lap = self.footprints.of(self.model, id).laps;
+        let last_lap = self.reads.of(self.model, id).laps;
         let sweep = |is_universal, meanwhile, goal| Sweep {
             term: id,
             is_past: term.is_past(),
@@ -166,11 +168,26 @@ impl<'m, T: Timeline> Retimer<'m, T> {
         }
     }
 
+    /// The body of a `let` or call, with its values in place.
+    fn inlined(&mut self, term: TermId) -> Retimed<TermId> {
+        if let Some(&known) = self.inlined.get(&term) {
+            return Ok(known);
+        }
+        // A recursive call that passes its argument on would be its own body again.
+        let is_recursive = matches!(self.model.terms[term], Term::Call(callee, _) if self.reads.is_recursive(callee));
+        if is_recursive || self.inlined.len() >= MAX_INLINED {
+            return Err(self.refuse(term, "this call reads its argument in other states, and is too deep to expand"));
+        }
+        let inlined = self.model.unfold(term);
+        self.inlined.insert(term, inlined);
+        Ok(inlined)
+    }
+
     fn rebuild(&mut self, term: &Term, span: Span, at: T::Instant) -> Retimed<TermId> {
         let children: Vec<TermId> =
             term.children().into_iter().map(|child| self.term(child, at)).collect::<Retimed<_>>()?;
         if let Term::Call(function, _) = *term
-            && self.footprints.of_function(self.model, function).is_timed()
+            && self.reads.of_function(self.model, function).is_timed()
         {
             return T::call(self, function, children, at);
         }

@@ -57,7 +57,7 @@ impl Timeline for StateAtoms {
     fn in_next(pass: &mut Retimer<Self>, operand: TermId, at: StateInstant) -> Retimed<TermId> {
         let next = pass.following(operand, at)?;
         let on_this_lap = pass.term(operand, StateInstant::on(at.lap, next))?;
-        if at.lap >= pass.footprints.of(pass.model, operand).laps {
+        if at.lap >= pass.reads.of(pass.model, operand).laps {
             return Ok(on_this_lap);
         }
         let StateLasso { last, head, .. } = pass.lasso(operand)?;
@@ -67,9 +67,9 @@ impl Timeline for StateAtoms {
     }
 
     fn call(pass: &mut Retimer<Self>, id: FunctionId, arguments: Vec<TermId>, at: StateInstant) -> Retimed<TermId> {
-        let footprint = pass.footprints.of_function(pass.model, id);
-        let is_step = footprint.lookahead == 1 && !footprint.is_temporal;
-        let (states, lap) = (pass.model.generate(Term::Sig(pass.timeline.sig)), at.lap.min(footprint.laps));
+        let usage = pass.reads.of_function(pass.model, id);
+        let is_step = usage.prime_depth == 1 && !usage.is_temporal;
+        let (states, lap) = (pass.model.generate(Term::Sig(pass.timeline.sig)), at.lap.min(usage.laps));
         let copy = pass.copy(id, Some(StateInstant::on(lap, states)), |pass| {
             let (mut decl, now) = pass.model.declare_atom("s", pass.timeline.sig, states);
             let next = is_step.then(|| pass.model.declare_atom("sn", pass.timeline.sig, states));

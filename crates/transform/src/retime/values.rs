@@ -60,10 +60,10 @@ impl Timeline for PassedValues {
     }
 
     fn in_next(pass: &mut Retimer<Self>, operand: TermId, at: Passed) -> Retimed<TermId> {
-        let footprint = pass.footprints.of(pass.model, operand);
+        let usage = pass.reads.of(pass.model, operand);
         let heads = pass.timeline.tables[at.table].lasso.iter().flat_map(|lasso| lasso.is_head.clone());
         let mut heads: Vec<TermId> = heads.collect();
-        if at.ahead as usize + 1 != heads.len() || footprint.lookahead == 0 && !footprint.is_temporal {
+        if at.ahead as usize + 1 != heads.len() || usage.prime_depth == 0 && !usage.is_temporal {
             return pass.term(operand, Passed { ahead: at.ahead + 1, ..at });
         }
         heads.pop();
@@ -76,19 +76,20 @@ impl Timeline for PassedValues {
     }
 
     fn call(pass: &mut Retimer<Self>, id: FunctionId, arguments: Vec<TermId>, at: Passed) -> Retimed<TermId> {
-        let footprint = pass.footprints.of_function(pass.model, id);
+        let usage = pass.reads.of_function(pass.model, id);
         if let Some(lasso) = &pass.timeline.tables[at.table].lasso {
             if lasso.is_global {
                 let copy = pass.copy(id, Some(at), |_| (Vec::new(), at))?;
                 pass.model.functions[copy].name.text = format!("{}_{}", pass.model.functions[id].name.text, at.ahead);
                 return Ok(pass.model.generate(Term::Call(copy, arguments)));
             }
-            if footprint.is_temporal || (at.ahead + footprint.lookahead) as usize > lasso.is_head.len() {
+            if usage.is_temporal || (at.ahead + usage.prime_depth) as usize > lasso.is_head.len() {
                 let body = pass.term(pass.model.functions[id].body, at)?;
                 let values: Vec<_> = alnico_ir::declared(&pass.model.functions[id].parameters).zip(arguments).collect();
                 return Ok(pass.model.substitute(body, &values));
             }
         }
+        let relations = usage.relations();
         let copy = pass.copy(id, None, |pass| {
             let declare = |&(relation, ahead): &(Relation, u32)| {
                 let ty = pass.model.type_of(relation);
@@ -96,12 +97,12 @@ impl Timeline for PassedValues {
                 let name = pass.model.name(relation).text.clone() + &"_next".repeat(ahead as usize);
                 pass.model.declare(name, ty, bound)
             };
-            let (decls, values): (Vec<_>, Vec<_>) = footprint.reads.iter().map(declare).unzip();
-            (decls, pass.timeline.instant(footprint.reads.iter().copied().zip(values)))
+            let (decls, values): (Vec<_>, Vec<_>) = relations.iter().map(declare).unzip();
+            (decls, pass.timeline.instant(relations.iter().copied().zip(values)))
         })?;
         let read =
             |&(relation, ahead): &(Relation, u32)| Self::read(pass, relation, Passed { ahead: at.ahead + ahead, ..at });
-        let values: Vec<TermId> = footprint.reads.iter().map(read).collect::<Retimed<_>>()?;
+        let values: Vec<TermId> = relations.iter().map(read).collect::<Retimed<_>>()?;
         Ok(pass.model.generate(Term::Call(copy, [values, arguments].concat())))
     }
 

@@ -150,7 +150,7 @@ impl<'m> Guesser<'m> {
     /// With `is_ahead`, the formula stands under `after`.
     fn suggest(&mut self, formula: TermId, is_ahead: bool) -> Vec<Guess> {
         let nothing = vec![Guess::default()];
-        if self.pass.footprints.of(self.pass.model, formula).lookahead == 0 && !is_ahead {
+        if self.pass.reads.of(self.pass.model, formula).prime_depth == 0 && !is_ahead {
             return nothing;
         }
         let mut guesses = with_stack(|| match self.pass.model.terms[formula].clone() {
@@ -202,9 +202,8 @@ impl<'m> Guesser<'m> {
             guess.updates.retain_mut(|update| {
                 update.indices.iter_mut().for_each(|index| *index = self.pass.model.substitute(*index, &ranges));
                 let mut others = update.conditions.iter().chain([&update.value]);
-                others.all(|term| {
-                    decl.vars.iter().all(|var| !self.pass.footprints.of(self.pass.model, *term).free.contains(var))
-                })
+                others
+                    .all(|term| decl.vars.iter().all(|var| !self.pass.reads.of(self.pass.model, *term).has_free(*var)))
             });
         }
         guess

@@ -5,8 +5,8 @@ mod guesses;
 
 use alnico_eval::{Env, Evaluator};
 use alnico_ir::{
-    Behaviour, Command, CommandKind, Footprints, Model, Name, Note, Paragraph, Semantics, Sizes, Span, Steps, Term,
-    TermId, Time, Trace,
+    Behaviour, Command, CommandKind, Model, Name, Note, Paragraph, Reads, Semantics, Sizes, Span, Steps, Term, TermId,
+    Time, Trace,
 };
 use itertools::Itertools;
 
@@ -47,9 +47,9 @@ impl System {
         let mut system = self.clone();
         let model = &mut system.checked.model;
         let Behaviour { initial, invariants, steps, .. } = Behaviour::of_facts(model);
-        let mut footprints = Footprints::default();
+        let mut reads = Reads::as_written();
         let [initial, invariants, steps] = [initial, invariants, steps].map(|mut parts| {
-            parts.retain(|part| footprints.of(model, *part).free.is_empty());
+            parts.retain(|part| !reads.of(model, *part).has_free_variables());
             model.conjoin(parts)
         });
         let next_invariants = model.generate(Term::Temporal(alnico_ir::TemporalOp::After, invariants));

@@ -82,9 +82,9 @@ fn assumed_by(model: &mut Model, command: &Command, facts: &[(TermId, bool)]) ->
     }
     let goal = (command.formula, command.kind == alnico_ir::CommandKind::Run);
     let mut behaviour = Behaviour::of(model, &[facts, &[goal]].concat());
-    let mut footprints = alnico_ir::Footprints::default();
+    let mut reads = alnico_ir::Reads::as_written();
     for parts in [&mut behaviour.initial, &mut behaviour.invariants, &mut behaviour.steps] {
-        parts.retain(|part| footprints.of(model, *part).free.is_empty());
+        parts.retain(|part| !reads.of(model, *part).has_free_variables());
     }
     match behaviour.steps.is_empty() {
         true => command.refuse("Dash+ needs transitions, and nothing in this command relates a state to the next"),

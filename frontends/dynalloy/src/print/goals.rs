@@ -1,8 +1,8 @@
 //! Reads what a command asks of a lasso, beyond its steps, as things that must happen in some order.
 
 use alnico_ir::{
-    Bound, CommandError, Decl, FieldId, Footprints, Model, Multiplicity, Name, Quantifier, Span, TemporalOp, Term,
-    TermId, VarId, declared,
+    Bound, CommandError, Decl, FieldId, Model, Multiplicity, Name, Quantifier, Reads, Span, TemporalOp, Term, TermId,
+    VarId, declared,
 };
 use alnico_transform::port::Ported;
 
@@ -27,7 +27,7 @@ pub struct Start {
 
 pub struct Goals<'m> {
     model: &'m mut Model,
-    footprints: Footprints,
+    reads: Reads,
     /// Parents come first.
     pub milestones: Vec<Milestone>,
     unfoldings: u32,
@@ -35,7 +35,7 @@ pub struct Goals<'m> {
 
 impl<'m> Goals<'m> {
     pub fn new(model: &'m mut Model) -> Goals<'m> {
-        Goals { model, footprints: Footprints::default(), milestones: Vec::new(), unfoldings: 0 }
+        Goals { model, reads: Reads::as_written(), milestones: Vec::new(), unfoldings: 0 }
     }
 
     /// The operand of `always`, if `term` is that and has no other temporal operator.
@@ -130,7 +130,7 @@ impl<'m> Goals<'m> {
             }
             (Term::Quantified(quantifier, decls, body), _) if is_existential(quantifier, sign) => {
                 let mut bounds = decls.iter().flat_map(|decl| decl.bound.terms());
-                bounds.all(|bound| !self.footprints.of(self.model, bound).is_timed()).then_some(())?;
+                bounds.all(|bound| !self.reads.of(self.model, bound).is_timed()).then_some(())?;
                 let body = self.as_eventually(body, quantifier != Quantifier::All)?;
                 Some(self.model.quantified(Quantifier::Some, decls, body))
             }
@@ -149,7 +149,7 @@ impl<'m> Goals<'m> {
     }
 
     fn is_temporal(&mut self, term: TermId) -> bool {
-        self.footprints.of(self.model, term).is_temporal
+        self.reads.of(self.model, term).is_temporal
     }
 
     fn may_unfold(&mut self) -> bool {

@@ -229,7 +229,7 @@ impl Planner<'_> {
     /// For each variable that the formulas read ahead: itself, and guesses at its next values.
     fn forecasts(&mut self, formulas: Vec<TermId>) -> Vec<Vec<FieldId>> {
         let pass = &mut self.rules.pass;
-        let reads = formulas.into_iter().flat_map(|formula| pass.footprints.of(pass.model, formula).reads.clone());
+        let reads = formulas.into_iter().flat_map(|formula| pass.reads.of(pass.model, formula).relations());
         let furthest = reads.filter(|(_, ahead)| *ahead > 0).into_grouping_map().max();
         let variables = self.variables.clone();
         let chain = |id: FieldId| {
@@ -327,7 +327,7 @@ impl Planner<'_> {
 
     fn read(&mut self, terms: Vec<TermId>) -> Vec<FieldId> {
         let pass = &mut self.rules.pass;
-        let reads = terms.into_iter().flat_map(|term| pass.footprints.of(pass.model, term).reads.clone());
+        let reads = terms.into_iter().flat_map(|term| pass.reads.of(pass.model, term).relations());
         reads
             .filter_map(|(relation, _)| if let Relation::Field(id) = relation { Some(id) } else { None })
             .sorted()
