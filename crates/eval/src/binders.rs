@@ -282,14 +282,12 @@ impl<'a> Evaluator<'a> {
     fn necessary_parts(&self, formula: TermId, wanted: bool) -> Vec<(TermId, bool)> {
         let (mut parts, mut pending, mut seen) = (Vec::new(), vec![(formula, wanted)], FxHashSet::default());
         while let Some((term, must)) = pending.pop() {
-            match (&self.model.terms[term], must) {
-                _ if !seen.insert((term, must)) => {}
-                (Term::Not(operand), _) => pending.push((*operand, !must)),
-                (Term::And(operands), true) | (Term::Or(operands), false) => {
-                    pending.extend(operands.iter().rev().map(|&operand| (operand, must)));
-                }
-                (Term::Implies(premise, conclusion), false) => pending.extend([(*conclusion, false), (*premise, true)]),
-                _ => parts.push((term, must)),
+            if !seen.insert((term, must)) {
+                continue;
+            }
+            match self.model.terms[term].demands(must) {
+                Some(demands) => pending.extend(demands.into_iter().rev()),
+                None => parts.push((term, must)),
             }
         }
         parts

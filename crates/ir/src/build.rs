@@ -39,6 +39,18 @@ impl Model {
         self.connective(formulas, false, Term::Or)
     }
 
+    /// [`Model::conjoin`], but just `false` if a part is. The other parts are then lost to a reader.
+    pub fn all_of(&mut self, formulas: impl IntoIterator<Item = TermId>) -> TermId {
+        let formulas = self.unless_decided(formulas, false);
+        self.conjoin(formulas)
+    }
+
+    /// [`Model::disjoin`], but just `true` if a part is.
+    pub fn any_of(&mut self, formulas: impl IntoIterator<Item = TermId>) -> TermId {
+        let formulas = self.unless_decided(formulas, true);
+        self.disjoin(formulas)
+    }
+
     /// Without declarations, `all` and `some` are their body.
     pub fn quantified(&mut self, quantifier: Quantifier, decls: Vec<Decl>, body: TermId) -> TermId {
         if decls.is_empty() { body } else { self.generate(Term::Quantified(quantifier, decls, body)) }
@@ -143,6 +155,14 @@ impl Model {
     fn lasting_column(&self, ty: &Type, column: usize) -> Type {
         let lasting = |sig: SigId| if self.sigs[sig].is_var { SigId::UNIV } else { sig };
         Type { arity: 1, products: ty.products.iter().map(|product| vec![lasting(product[column])]).unique().collect() }
+    }
+
+    fn unless_decided(&self, formulas: impl IntoIterator<Item = TermId>, decisive: bool) -> Vec<TermId> {
+        let formulas = formulas.into_iter().collect_vec();
+        match formulas.iter().find(|&&formula| self.terms[formula] == Term::Bool(decisive)) {
+            Some(&constant) => vec![constant],
+            None => formulas,
+        }
     }
 
     fn connective(&mut self, mut formulas: Vec<TermId>, unit: bool, make: fn(Vec<TermId>) -> Term) -> TermId {

@@ -7,6 +7,7 @@ mod algebra;
 mod arena;
 mod build;
 mod command;
+mod conjuncts;
 mod edit;
 mod ids;
 mod literal;

@@ -1,7 +1,8 @@
 //! Finding the parts of a model.
 
 use crate::{
-    Arena, Bound, Command, FieldId, FieldValue, Id, Model, Name, Relation, SigId, SigKind, Term, TermId, Time,
+    Arena, Bound, Command, CompareOp, FieldId, FieldValue, Id, Model, Name, Relation, SigId, SigKind, Term, TermId,
+    Time,
 };
 
 impl Model {
@@ -66,6 +67,15 @@ impl Model {
         let parent =
             |sig: &SigId| if let SigKind::Extends(parent) = self.sigs[*sig].kind { Some(parent) } else { None };
         std::iter::successors(Some(sig), parent)
+    }
+
+    /// The relation `r`, if the formula is the frame condition `r' = r`.
+    pub fn kept_by(&self, formula: TermId) -> Option<Relation> {
+        let Term::Compare(CompareOp::Equal, left, right) = self.terms[formula] else { return None };
+        [(left, right), (right, left)].into_iter().find_map(|(now, next)| {
+            let Term::Prime(operand) = self.terms[next] else { return None };
+            self.terms[now].as_relation().filter(|&relation| self.terms[operand].as_relation() == Some(relation))
+        })
     }
 
     /// Every term that constrains an instance of `command`.

@@ -1,14 +1,16 @@
 //! Reasons to doubt a check that passed. Blocking is silent, so a check may pass because little or nothing runs.
 
-use alnico_ir::{Bound, Command, CommandKind, Model, Multiplicity, Note, Quantifier, Question, Scopes, Span};
-use alnico_ir::{Term, TermId, Time, Type, Variable};
+use alnico_ir::{
+    Bound, Command, CommandKind, Model, Multiplicity, Note, Quantifier, Question, Scopes, Span, Term, TermId, Time,
+    Type, Variable,
+};
 use alnico_syntax::ast::with_stack;
 use itertools::Itertools;
 
 use crate::flat::{Flat, Node, Origin, Slot, Step};
 use crate::lower::{Execution, Unrolled, execute, unit};
 use crate::program::{Lurs, Query, RoutineKind, Subject};
-use crate::terms::{and, or, subterms};
+use crate::terms::subterms;
 use crate::{Loaded, Reading};
 
 /// Each question holds a model, and nobody reads notes on more loops than this.
@@ -90,7 +92,7 @@ impl Inquiry<'_> {
             bound: Bound::Of(Multiplicity::Set, atom),
             is_inhabited: true,
         });
-        let set = Step { label: None, chosen: Vec::new(), defined: vec![(flag, atom)], guard: and(&mut model, []) };
+        let set = Step { label: None, chosen: Vec::new(), defined: vec![(flag, atom)], guard: model.all_of([]) };
         prepend(&mut flat.body, &|id| self.flat.loops[id].span == span, &set);
         let last = model.generate(Term::Var(next));
         flat.post = Some(model.generate(Term::Test(Quantifier::No, last)));
@@ -109,7 +111,7 @@ impl Inquiry<'_> {
         let lurs = self.lurs.filter(|_| !copies.is_empty())?;
         let mut execution = Execution::new(self.model.clone(), &self.flat, self.scopes, span).ok()?;
         let cut_off = Unrolled::new(&mut execution, lurs).ok()?.loops.cut_off;
-        let is_cut = or(&mut execution.model, copies.iter().flat_map(|&id| cut_off[id].iter().copied()));
+        let is_cut = execution.model.any_of(copies.iter().flat_map(|&id| cut_off[id].iter().copied()));
         let command = self.command(execution.conclude([is_cut]), Time::Static);
         let message = format!("some runs of this `while` do not end{}, and were left out", self.within());
         Some(Question {

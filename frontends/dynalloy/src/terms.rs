@@ -22,57 +22,25 @@ pub(crate) fn substitute(model: &mut Model, root: TermId, value: impl Fn(VarId) 
     model.replace(root, &mut |_, term| if let Term::Var(var) = term { value(*var) } else { None })
 }
 
-/// The formulas that `formula` is the conjunction of, looking inside the calls and `let`s that `enters` picks.
-pub(crate) fn conjuncts(model: &mut Model, formula: TermId, enters: &dyn Fn(&Model, TermId) -> bool) -> Vec<TermId> {
+/// [`Model::conjuncts`], looking inside the calls and `let`s that `enters` picks as far as that is cheap.
+pub(crate) fn inner_conjuncts(
+    model: &mut Model,
+    formula: TermId,
+    enters: &dyn Fn(&Model, TermId) -> bool,
+) -> Vec<TermId> {
     // Predicates that each call the next twice would otherwise take exponential time.
     let mut budget = 256;
-    let (mut pending, mut seen, mut found) = (vec![formula], FxHashSet::default(), Vec::new());
-    while let Some(id) = pending.pop() {
-        match &model.terms[id] {
-            _ if !seen.insert(id) => {}
-            Term::Bool(true) => {}
-            Term::And(parts) => pending.extend(parts.iter().rev()),
-            Term::Call(function, _) if is_recursive(model, *function) => found.push(id),
-            Term::Let(..) | Term::Call(..) if budget > 0 && enters(model, id) => {
-                budget -= 1;
-                pending.push(model.unfold(id));
-            }
-            _ => found.push(id),
-        }
-    }
-    found
+    model.conjuncts(formula, |model, term| {
+        let calls_itself = || matches!(model.terms[term], Term::Call(function, _) if is_recursive(model, function));
+        let opens = budget > 0 && enters(model, term) && !calls_itself();
+        budget -= u32::from(opens);
+        opens
+    })
 }
 
 fn is_recursive(model: &Model, function: alnico_ir::FunctionId) -> bool {
     let calls_it = |term| matches!(model.terms[term], Term::Call(callee, _) if callee == function);
     model.reachable([model.functions[function].body]).into_iter().any(calls_it)
-}
-
-/// The conjunction, with constants folded.
-pub(crate) fn and(model: &mut Model, parts: impl IntoIterator<Item = TermId>) -> TermId {
-    connect(model, parts, true)
-}
-
-/// The disjunction, with constants folded.
-pub(crate) fn or(model: &mut Model, parts: impl IntoIterator<Item = TermId>) -> TermId {
-    connect(model, parts, false)
-}
-
-fn connect(model: &mut Model, parts: impl IntoIterator<Item = TermId>, unit: bool) -> TermId {
-    let parts: Vec<TermId> = parts.into_iter().filter(|&part| model.terms[part] != Term::Bool(unit)).collect();
-    match parts[..] {
-        [] => model.generate(Term::Bool(unit)),
-        [only] => only,
-        _ if parts.iter().any(|&part| model.terms[part] == Term::Bool(!unit)) => model.generate(Term::Bool(!unit)),
-        _ => model.generate(if unit { Term::And(parts) } else { Term::Or(parts) }),
-    }
-}
-
-pub(crate) fn not(model: &mut Model, formula: TermId) -> TermId {
-    match model.terms[formula] {
-        Term::Bool(truth) => model.generate(Term::Bool(!truth)),
-        _ => model.generate(Term::Not(formula)),
-    }
 }
 
 /// The tightest bound that admits all that `bound` does, and the empty relation.

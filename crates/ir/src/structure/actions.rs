@@ -2,8 +2,7 @@
 
 use super::{Behaviour, MAX_UNFOLDINGS, Reads};
 use crate::{
-    Action, CompareOp, Decl, FieldValue, Machine, Model, Name, Quantifier, Relation, SigId, SigKind, TemporalOp, Term,
-    TermId,
+    Action, Decl, FieldValue, Machine, Model, Name, Quantifier, Relation, SigId, SigKind, TemporalOp, Term, TermId,
 };
 
 /// An action that says nothing about the next value of some `var` relations.
@@ -126,27 +125,13 @@ impl Splitter<'_> {
 
     /// The relations `r` for which `r' = r` is a conjunct.
     fn framed(&mut self, body: TermId) -> Vec<Relation> {
-        let (mut kept, mut pending, mut unfoldings) = (Vec::new(), vec![body], 0);
-        while let Some(term) = pending.pop() {
-            match self.model.terms[term].clone() {
-                Term::And(parts) => pending.extend(parts),
-                Term::Compare(CompareOp::Equal, left, right) => {
-                    let relation = |term| self.model.terms[term].as_relation();
-                    let next = |term| match self.model.terms[term] {
-                        Term::Prime(operand) => relation(operand),
-                        _ => None,
-                    };
-                    let sides = [(next(left), relation(right)), (next(right), relation(left))];
-                    kept.extend(sides.into_iter().filter_map(|(next, now)| next.filter(|_| next == now)));
-                }
-                Term::Call(..) | Term::Let(..) if unfoldings < MAX_UNFOLDINGS && self.looks_ahead(term) => {
-                    unfoldings += 1;
-                    pending.push(self.model.unfold(term));
-                }
-                _ => {}
-            }
-        }
-        kept
+        let mut unfoldings = 0;
+        let parts = self.model.conjuncts(body, |model, term| {
+            let opens = unfoldings < MAX_UNFOLDINGS && self.reads.of(model, term).lookahead() > 0;
+            unfoldings += u32::from(opens);
+            opens
+        });
+        parts.into_iter().filter_map(|part| self.model.kept_by(part)).collect()
     }
 }
 

@@ -79,15 +79,13 @@ impl Sorter<'_> {
         if !usage.is_temporal && !is_conjunction {
             return self.file(term, sign, context);
         }
+        if let Some(parts) = self.model.terms[term].demands(sign) {
+            for (part, sign) in parts {
+                self.sort(part, sign, context);
+            }
+            return;
+        }
         match (self.model.terms[term].clone(), sign) {
-            (Term::Not(operand), _) => self.sort(operand, !sign, context),
-            (Term::And(parts), true) | (Term::Or(parts), false) => {
-                parts.into_iter().for_each(|part| self.sort(part, sign, context));
-            }
-            (Term::Implies(premise, conclusion), false) => {
-                self.sort(premise, true, context);
-                self.sort(conclusion, false, context);
-            }
             (Term::Temporal(TemporalOp::Always, operand), true)
             | (Term::Temporal(TemporalOp::Eventually, operand), false) => {
                 self.sort(operand, sign, &Context { is_always: true, ..context.clone() });

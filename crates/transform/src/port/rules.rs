@@ -1,6 +1,6 @@
 //! Actions for the notations in which predicates cannot see the variables, and a variable that is not primed is kept.
 
-use alnico_ir::{Action, CompareOp, FieldId, Model, Name, Quantifier, Relation, Term, TermId, declared};
+use alnico_ir::{Action, FieldId, Model, Name, Quantifier, Relation, Term, TermId, declared};
 use itertools::Itertools;
 
 use super::Ported;
@@ -83,18 +83,14 @@ impl<'m> Rules<'m> {
     /// The conjuncts of the action, its own predicate opened, without those that only keep variables.
     fn parts(&mut self, action: &Action) -> Vec<TermId> {
         let model = &mut *self.pass.model;
-        let (mut parts, mut pending, mut is_opened) = (Vec::new(), vec![action.body], false);
-        while let Some(term) = pending.pop() {
-            match model.terms[term].clone() {
-                Term::And(inner) => pending.extend(inner.into_iter().rev()),
-                Term::Call(function, _) if !is_opened && model.functions[function].name.text == action.name.text => {
-                    is_opened = true;
-                    pending.push(model.unfold(term));
-                }
-                _ if only_keeps(model, term, &action.changes, 0) => {}
-                _ => parts.push(term),
-            }
-        }
+        let mut is_opened = false;
+        let mut parts = model.conjuncts(action.body, |model, term| {
+            let Term::Call(function, _) = model.terms[term] else { return false };
+            let opens = !is_opened && model.functions[function].name.text == action.name.text;
+            is_opened |= opens;
+            opens
+        });
+        parts.retain(|&part| !only_keeps(model, part, &action.changes, 0));
         parts
     }
 }
@@ -107,10 +103,6 @@ fn only_keeps(model: &mut Model, term: TermId, changes: &[Relation], depth: u32)
             let body = model.unfold(term);
             only_keeps(model, body, changes, depth + 1)
         }
-        Term::Compare(CompareOp::Equal, left, right) => [(left, right), (right, left)].into_iter().any(|(now, next)| {
-            let relation = model.terms[now].as_relation().filter(|relation| !changes.contains(relation));
-            relation.is_some() && matches!(model.terms[next], Term::Prime(operand) if model.terms[operand].as_relation() == relation)
-        }),
-        _ => false,
+        _ => model.kept_by(term).is_some_and(|relation| !changes.contains(&relation)),
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::automaton::{Automaton, Edge, Statement, is_bindable, is_needless};
 use crate::flat::{Flat, Origin, SlotId};
-use crate::terms::{conjuncts, substitute};
+use crate::terms::substitute;
 
 /// For each slot that lasts from one state to the next, its variable.
 pub type Stored = Arena<SlotId, Option<TermId>>;
@@ -76,7 +76,7 @@ pub fn formula(model: &mut Model, flat: &Flat, stored: &Stored, statements: &[St
 impl Writer<'_> {
     fn statement(&mut self, Statement { step, .. }: &Statement, rest: &[Statement]) {
         let flat = self.flat;
-        let guards = conjuncts(self.model, step.guard, &|_, _| false).into_iter();
+        let guards = self.model.conjuncts(step.guard, |_, _| false).into_iter();
         let (before, after): (Vec<_>, Vec<_>) =
             guards.partition(|guard| flat.reads(self.model, *guard).all(|(_, is_next)| !is_next));
         before.into_iter().for_each(|guard| self.require(guard));

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Inliner;
 use crate::flat::{Origin, SlotId};
 use crate::program::{Place, RoutineId, StatementKind};
-use crate::terms::{and, subterms, variables};
+use crate::terms::{subterms, variables};
 
 /// The term for each assigned field's current value, in the order of `assigned_fields`.
 type Current<'c> = &'c [TermId];
@@ -74,7 +74,7 @@ impl Inliner<'_> {
         }
         let changed = self.model.binary(BinaryOp::Intersection, rows, owners);
         let each = vec![Decl { vars: vec![owner.this], disjoint: false, bound: Bound::Of(Multiplicity::One, changed) }];
-        let of_row = and(self.model, of_row);
+        let of_row = self.model.all_of(of_row);
         let owned = self.model.binary(BinaryOp::Domain, owners, value);
         let mut rules =
             vec![Term::Quantified(Quantifier::All, each, of_row), Term::Compare(CompareOp::In, value, owned)];
@@ -86,7 +86,7 @@ impl Inliner<'_> {
             rules.push(Term::Disjoint(vec![value, self.with_current_fields(other)]));
         }
         let rules = rules.into_iter().map(|rule| self.model.generate(rule)).collect_vec();
-        and(self.model, rules)
+        self.model.all_of(rules)
     }
 
     /// `Owner -> m bound`, for a field whose bound is the same for all owners and at all times.

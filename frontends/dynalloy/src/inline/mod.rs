@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::flat::{Flat, Label, Loop, Node, Origin, Slot, SlotId, Step};
 use crate::liveness::read_first;
 use crate::program::{Place, Routine, RoutineId, RoutineKind, Statement, StatementKind};
-use crate::terms::{and, substitute};
+use crate::terms::substitute;
 
 /// How many statements a command's program may have once its calls are inlined.
 pub const MAX_INLINED_STATEMENTS: usize = 100_000;
@@ -49,7 +49,7 @@ pub(crate) fn flatten(
     if let Some(error) = &routine.error {
         return Err(error.clone());
     }
-    let (pre, body) = (and(model, []), Node::Sequence(Vec::new()));
+    let (pre, body) = (model.all_of([]), Node::Sequence(Vec::new()));
     let flat = Flat {
         slots: Arena::default(),
         loops: Arena::default(),
@@ -90,7 +90,7 @@ impl Inliner<'_> {
         };
         if let RoutineKind::Assertion { pre, post, .. } = routine.kind {
             let pre = substitute(self.model, pre, |var| frame.get(&var).copied());
-            self.flat.pre = and(self.model, [self.flat.pre, pre]);
+            self.flat.pre = self.model.all_of([self.flat.pre, pre]);
             for (&primed, slot) in routine.primed.iter().zip(parameters) {
                 frame.insert(primed, self.next(slot));
             }
@@ -122,7 +122,7 @@ impl Inliner<'_> {
         }
         // Like any variable, a copy can hold only the numbers that are atoms.
         guards.extend(copies.iter().map(|&(slot, _)| self.is_within_bound(slot)));
-        let guard = and(self.model, guards);
+        let guard = self.model.all_of(guards);
         let mut entry = Step { label: None, chosen: locals.clone(), defined: copies, guard };
         let body = routine.body().map_or(Ok(Node::Sequence(Vec::new())), |body| self.statement(body, &frame))?;
         // The first values of the locals are worth showing only if they are read.

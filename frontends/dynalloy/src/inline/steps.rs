@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::{Frame, Inliner};
 use crate::flat::{Label, Node, Origin, SlotId, Step};
 use crate::program::{Routine, RoutineKind};
-use crate::terms::{and, conjuncts};
+use crate::terms::inner_conjuncts;
 
 impl Inliner<'_> {
     /// A conjunct `x' = e` of the post defines `x`, which then needs no relation of its own.
@@ -26,7 +26,7 @@ impl Inliner<'_> {
         let mut open = open.into_iter().unique().collect_vec();
         let post = self.read(post, &frame);
         let reads_next = |model: &Model, term| self.flat.reads(model, term).any(|(_, is_next)| is_next);
-        let parts = conjuncts(self.model, post, &reads_next);
+        let parts = inner_conjuncts(self.model, post, &reads_next);
         let (mut chosen, mut defined, mut guards) = (Vec::new(), Vec::new(), vec![self.read(pre, &frame)]);
         for part in parts {
             let Some((slot, value)) = self.definition(part, &open) else {
@@ -79,7 +79,7 @@ impl Inliner<'_> {
             self.model.generate(Term::Disjoint(values))
         };
         let formulas = groups.into_iter().map(&mut holds).collect_vec();
-        and(self.model, formulas)
+        self.model.all_of(formulas)
     }
 
     fn step(
@@ -92,7 +92,7 @@ impl Inliner<'_> {
         let mut step = Step { label: Some(label), chosen, defined, guard: self.flat.pre };
         let written = step.writes().collect_vec();
         guards.push(self.disjointness(&written, &written));
-        step.guard = and(self.model, guards);
+        step.guard = self.model.all_of(guards);
         Node::Step(step)
     }
 

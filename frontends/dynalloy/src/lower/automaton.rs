@@ -6,10 +6,9 @@
 use alnico_ir::{Action, CommandError, CompareOp, FieldId, Machine, Name, Relation, Span, Steps, Term, TermId, Time};
 
 use super::execution::{Execution, Flow, Loops};
-use crate::Narrator;
 use crate::flat::{LoopId, Node, Origin, SlotId};
-use crate::liveness;
-use crate::terms::{not, or, or_empty};
+use crate::terms::or_empty;
+use crate::{Narrator, liveness};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Segment {
@@ -69,7 +68,7 @@ pub(super) fn lower(execution: &mut Execution) -> Result<(TermId, Time, Narrator
     registers.iter().for_each(|register| state.values[register.slot] = register.term);
     let at = |point: usize| Flow { path: counters.get(point).map_or(start.path, |counter| counter.1), ..state.clone() };
     let heads: Vec<Flow> = (0..points).map(at).collect();
-    let nowhere = Flow { path: or(&mut execution.model, []), ..state.clone() };
+    let nowhere = Flow { path: execution.model.any_of([]), ..state.clone() };
     let (arrivals, _) = Cutting::execute(execution, Segment::Middle, &heads, nowhere.clone())?;
     let (step, constant) = arrive(execution, arrivals, &registers, &counters, true);
     constant.into_iter().for_each(|field| execution.model.fields[field].is_var = false);
@@ -79,7 +78,7 @@ pub(super) fn lower(execution: &mut Execution) -> Result<(TermId, Time, Narrator
     let (_, finished) = Cutting::execute(execution, Segment::Last, &heads, nowhere)?;
     let last = execution.merge([finished].into_iter().chain(heads.get(flat.loops.len()).cloned()).collect());
     let post = flat.post.map(|post| execution.evaluate(post, &start.values, &last.values));
-    let fails = post.map(|post| not(&mut execution.model, post));
+    let fails = post.map(|post| execution.model.negation(post));
     let end = execution.conclude([last.path].into_iter().chain(fails));
 
     let changes =
@@ -99,13 +98,12 @@ fn arrive(
     is_next: bool,
 ) -> (TermId, Vec<FieldId>) {
     if arrivals.is_empty() {
-        let never = or(&mut execution.model, []);
+        let never = execution.model.any_of([]);
         return (execution.conclude([never]), Vec::new());
     }
     let mut equations = Vec::new();
     for (point, &(counter, _)) in counters.iter().enumerate() {
-        let is_here =
-            or(&mut execution.model, arrivals.iter().filter(|(at, _)| *at == point).map(|(_, flow)| flow.path));
+        let is_here = execution.model.any_of(arrivals.iter().filter(|(at, _)| *at == point).map(|(_, flow)| flow.path));
         equations.push((counter, execution.as_relation(is_here)));
     }
     let merged = execution.merge(arrivals.into_iter().map(|(_, flow)| flow).collect());
@@ -144,7 +142,7 @@ impl Loops for Cutting<'_> {
         flow: Flow,
     ) -> Result<Flow, CommandError> {
         let point = id.0 as usize;
-        let nowhere = Flow { path: or(&mut execution.model, []), ..flow.clone() };
+        let nowhere = Flow { path: execution.model.any_of([]), ..flow.clone() };
         self.arrivals.push((point, flow));
         let Some(mut head) = self.heads.get(point).cloned() else { return Ok(nowhere) };
         if self.segment == Segment::Last {

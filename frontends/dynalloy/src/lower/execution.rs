@@ -13,7 +13,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::flat::{Flat, Label, LoopId, Node, Origin, SlotId, Step};
-use crate::terms::{and, may_be_number, not, or, or_empty, substitute};
+use crate::terms::{may_be_number, or_empty, substitute};
 
 /// How many terms a command may have once its loops are unrolled.
 pub const MAX_UNROLLED_TERMS: usize = 2_000_000;
@@ -114,7 +114,7 @@ impl<'f> Execution<'f> {
             Origin::Local | Origin::Copy => self.model.generate(Term::Empty(self.model.vars[slot.now].ty.arity)),
         };
         let values = flat.slots.iter().map(first_value).collect();
-        let flow = Flow { path: and(&mut self.model, []), values, versions: flat.slots.ids().map(|_| 0).collect() };
+        let flow = Flow { path: self.model.all_of([]), values, versions: flat.slots.ids().map(|_| 0).collect() };
         flow.values.values().for_each(|&value| self.note_decision(value, flow.path));
         let pre = self.evaluate(flat.pre, &flow.values, &flow.values);
         self.require(flow.path, pre);
@@ -195,20 +195,20 @@ impl<'f> Execution<'f> {
                 is_set
             }
         };
-        let is_left = not(&mut self.model, is_taken);
+        let is_left = self.model.negation(is_taken);
         if condition.is_some() {
             // Where arithmetic leaves the condition undefined, the run goes neither way.
-            let is_defined = or(&mut self.model, [is_taken, is_left]);
+            let is_defined = self.model.any_of([is_taken, is_left]);
             self.require(flow.path, is_defined);
         }
-        let taken = Flow { path: and(&mut self.model, [flow.path, is_taken]), ..flow.clone() };
-        flow.path = and(&mut self.model, [flow.path, is_left]);
+        let taken = Flow { path: self.model.all_of([flow.path, is_taken]), ..flow.clone() };
+        flow.path = self.model.all_of([flow.path, is_left]);
         taken
     }
 
     /// Merges flows that have no run in common.
     pub fn merge(&mut self, mut flows: Vec<Flow>) -> Flow {
-        let path = or(&mut self.model, flows.iter().map(|flow| flow.path));
+        let path = self.model.any_of(flows.iter().map(|flow| flow.path));
         let last = flows.iter().rposition(|flow| !self.is_dead(flow)).unwrap_or(0);
         let mut merged = Flow { path, ..flows.swap_remove(last) };
         flows.retain(|flow| !self.is_dead(flow));
@@ -247,9 +247,9 @@ impl<'f> Execution<'f> {
         let uses = std::mem::take(&mut self.uses).into_iter().into_group_map();
         for (relation, mut paths) in uses.into_iter().sorted() {
             paths.push(self.model.generate(Term::Test(Quantifier::No, relation)));
-            self.constraints.push(or(&mut self.model, paths));
+            self.constraints.push(self.model.any_of(paths));
         }
-        and(&mut self.model, std::mem::take(&mut self.constraints).into_iter().chain(goal))
+        self.model.all_of(std::mem::take(&mut self.constraints).into_iter().chain(goal))
     }
 
     /// The relations that only encode the program.

@@ -16,7 +16,6 @@ pub(crate) use self::unrolled::Unrolled;
 use crate::flat::Flat;
 use crate::inline::flatten;
 use crate::program::{Lurs, Query, Subject};
-use crate::terms::not;
 use crate::{Loaded, Narrator};
 
 /// How to read a program.
@@ -78,7 +77,7 @@ impl Loaded {
 
 /// The command of `query` that has an instance exactly where `goal` holds.
 fn command(model: &mut Model, query: &Query, scopes: &Scopes, goal: TermId, time: Time) -> Command {
-    let formula = if query.kind == CommandKind::Check { not(model, goal) } else { goal };
+    let formula = if query.kind == CommandKind::Check { model.negation(goal) } else { goal };
     Command { name: query.name.clone(), kind: query.kind, formula, scopes: scopes.clone(), time, expect: query.expect }
 }
 

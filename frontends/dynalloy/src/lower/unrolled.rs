@@ -8,7 +8,6 @@ use super::execution::{Execution, Flow, Loops};
 use crate::Narrator;
 use crate::flat::{LoopId, Node};
 use crate::program::Lurs;
-use crate::terms::{not, or};
 
 /// Every run within the bound.
 pub(crate) struct Unrolled {
@@ -36,7 +35,7 @@ impl Unrolled {
     /// The formula whose instances are the complete runs that break the postcondition, if there is one.
     pub fn finish(self, execution: &mut Execution) -> (TermId, Narrator) {
         let post = execution.flat.post.map(|post| execution.evaluate(post, &self.first.values, &self.last.values));
-        let fails = post.map(|post| not(&mut execution.model, post));
+        let fails = post.map(|post| execution.model.negation(post));
         let goal = execution.conclude([self.last.path].into_iter().chain(fails));
         let log = std::mem::take(&mut execution.log);
         (goal, Narrator::new(execution, [log, Vec::new(), Vec::new()], post))
@@ -71,7 +70,7 @@ impl Loops for Unrolling {
             self.cut_off[id].push(execution.split(&mut flow, condition).path);
         }
         exits.push(flow);
-        let path = if is_whole { whole } else { or(&mut execution.model, exits.iter().map(|exit| exit.path)) };
+        let path = if is_whole { whole } else { execution.model.any_of(exits.iter().map(|exit| exit.path)) };
         Ok(Flow { path, ..execution.merge(exits) })
     }
 }

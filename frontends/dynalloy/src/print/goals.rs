@@ -55,9 +55,7 @@ impl<'m> Goals<'m> {
             return Ok(anything);
         }
         let parts = match (self.model.terms[term].clone(), sign) {
-            (Term::Not(operand), _) => vec![(operand, !sign)],
-            (Term::And(parts), true) | (Term::Or(parts), false) => parts.into_iter().map(|part| (part, sign)).collect(),
-            (Term::Implies(premise, conclusion), false) => vec![(premise, true), (conclusion, false)],
+            (node, _) if let Some(parts) = node.demands(sign) => parts,
             (Term::Temporal(TemporalOp::Eventually, operand), true)
             | (Term::Temporal(TemporalOp::Always, operand), false) => {
                 let own = self.milestones.len();
