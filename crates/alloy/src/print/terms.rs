@@ -4,7 +4,8 @@ use alnico_ir::{
     ArithmeticOp, BinaryOp, Bound, CompareOp, Decl, FieldId, Multiplicity, Relation, SigId, SigKind, Term, TermId,
     UnaryOp, VarId, with_stack,
 };
-use alnico_syntax::grammar::Level;
+use alnico_syntax::Level;
+use alnico_syntax::ast::BinaryOp as Written;
 
 use super::words::{binary_temporal_word, comparison, keyword, quantifier_word, temporal_word};
 use super::{Doc, INDENT, MAX_PRINTED_TERMS, Printer, braces, list, text};
@@ -142,7 +143,7 @@ impl Printer<'_> {
                     self.implication(*condition, *then).group().append(Doc::line()).append(otherwise).group(),
                 )
             }
-            Term::Iff(left, right) => self.infix(Level::Iff, "iff", *left, *right),
+            Term::Iff(left, right) => self.infix(Written::Iff.level(), "iff", *left, *right),
             Term::Compare(op, left, right) => self.infix(Level::Compare, comparison(*op), *left, *right),
             Term::Test(quantifier, operand) => {
                 (Level::Compare, text(quantifier_word(*quantifier)).append(" ").append(self.at(Level::Union, *operand)))
@@ -189,16 +190,17 @@ impl Printer<'_> {
 
     fn binary(&mut self, id: TermId, op: BinaryOp, left: TermId, right: TermId) -> Leveled {
         let model = self.model;
-        let (level, symbol) = match op {
-            BinaryOp::Union => return self.chain(Level::Union, "+", id),
+        let (written, symbol) = match op {
+            BinaryOp::Union => return self.chain(Written::Union.level(), "+", id),
             BinaryOp::Product => return self.chain(Level::Arrow, "->", id),
-            BinaryOp::Difference => (Level::Union, "-"),
-            BinaryOp::Intersection => (Level::Intersection, "&"),
-            BinaryOp::Override => (Level::Override, "++"),
-            BinaryOp::Domain => (Level::Domain, "<:"),
-            BinaryOp::Range => (Level::Range, ":>"),
-            BinaryOp::Join => (Level::Join, "."),
+            BinaryOp::Difference => (Written::Difference, "-"),
+            BinaryOp::Intersection => (Written::Intersection, "&"),
+            BinaryOp::Override => (Written::Override, "++"),
+            BinaryOp::Domain => (Written::Domain, "<:"),
+            BinaryOp::Range => (Written::Range, ":>"),
+            BinaryOp::Join => (Written::Join, "."),
         };
+        let level = written.level();
         let (primed, suffix) = if let Term::Prime(operand) = model.terms[right] { (operand, "'") } else { (right, "") };
         let field = if let Term::Field(field) = model.terms[primed] { Some(field) } else { None };
         if let Some((field, (sig, this))) = field.zip(self.inside).filter(|_| op == BinaryOp::Join)
@@ -211,7 +213,7 @@ impl Printer<'_> {
         }
         let operand = match field.filter(|_| matches!(op, BinaryOp::Join | BinaryOp::Domain)) {
             Some(field) => self.field(field, false).1.append(suffix),
-            None => self.at(tighter(level), right),
+            None => self.at(operand_level(level), right),
         };
         let left = self.at(level, left);
         match op {
@@ -222,9 +224,11 @@ impl Printer<'_> {
 
     fn arithmetic(&mut self, op: ArithmeticOp, left: TermId, right: TermId) -> Leveled {
         let function = match op {
-            ArithmeticOp::ShiftLeft => return self.infix(Level::Shift, "<<", left, right),
-            ArithmeticOp::ShiftRight => return self.infix(Level::Shift, ">>", left, right),
-            ArithmeticOp::ShiftRightUnsigned => return self.infix(Level::Shift, ">>>", left, right),
+            ArithmeticOp::ShiftLeft => return self.infix(Written::ShiftLeft.level(), "<<", left, right),
+            ArithmeticOp::ShiftRight => return self.infix(Written::ShiftRight.level(), ">>", left, right),
+            ArithmeticOp::ShiftRightUnsigned => {
+                return self.infix(Written::ShiftRightUnsigned.level(), ">>>", left, right);
+            }
             ArithmeticOp::Add => "plus",
             ArithmeticOp::Subtract => "minus",
             ArithmeticOp::Multiply => "mul",
@@ -243,7 +247,7 @@ impl Printer<'_> {
     }
 
     fn infix(&mut self, level: Level, symbol: &str, left: TermId, right: TermId) -> Leveled {
-        let [left, right] = [left, right].map(|operand| self.at(tighter(level), operand));
+        let [left, right] = [left, right].map(|operand| self.at(operand_level(level), operand));
         (level, left.append(format!(" {symbol}")).append(Doc::softline().append(right).nest(INDENT)))
     }
 
@@ -285,7 +289,7 @@ impl Printer<'_> {
 
     /// An operator that is associative, over all its operands.
     fn chain(&mut self, level: Level, symbol: &str, term: TermId) -> Leveled {
-        let mut operands = self.flattened(term).into_iter().map(|operand| self.at(tighter(level), operand));
+        let mut operands = self.flattened(term).into_iter().map(|operand| self.at(operand_level(level), operand));
         let Some(first) = operands.next() else {
             return (Level::Compare, text(if level == Level::And { "no none" } else { "some none" }));
         };
@@ -342,19 +346,14 @@ fn indented(doc: Doc) -> Doc {
     Doc::line().append(doc).nest(INDENT)
 }
 
-fn tighter(level: Level) -> Level {
+/// What may stand bare as an operand at `level`. It is stricter than the grammar where that helps a reader.
+fn operand_level(level: Level) -> Level {
     use Level::*;
     match level {
         // Mixed connectives are easier to read with parentheses, and `not` is lower than it looks.
         Then | Or | Iff | Implies | And | Until => Not,
         Not | Compare => Union,
         Shift | Union | Multiply | Count => Override,
-        Override => Intersection,
-        Intersection => Arrow,
-        Arrow => Domain,
-        Domain => Range,
-        Range => Apply,
-        Apply | Join => Closure,
-        Closure | Atom => Atom,
+        _ => level.tighter(),
     }
 }

@@ -16,7 +16,7 @@ use std::rc::Rc;
 use chumsky::Parser;
 
 pub use self::command::{command, expectation, scope};
-pub use self::operators::{Level, MAX_HEIGHT, MAX_NESTING, nested};
+pub use self::operators::{MAX_HEIGHT, MAX_NESTING, nested};
 pub use self::paragraph::{header, open, starts_paragraph};
 pub use self::primitive::*;
 use crate::Token;

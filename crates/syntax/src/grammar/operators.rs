@@ -7,40 +7,13 @@ use super::expression::starts_decl;
 use super::*;
 use crate::ast::{BinaryOp, Binder, Comparison, ExprKind, Ident, Multiplicity, UnaryOp, with_stack};
 use crate::lexer::{number_value, string_value};
-use crate::{Diagnostic, Dialect, Kind, Span, kind_at};
+use crate::{Diagnostic, Dialect, Kind, Level, Span, kind_at};
 
 /// How deep brackets, binders and right operands may nest.
 pub const MAX_NESTING: u32 = 1000;
 
 /// How tall an expression's tree may be. A chain such as `a + b + c` adds one for each operator; `and` and `or` do not.
 pub const MAX_HEIGHT: u32 = 5000;
-
-/// How tightly an operator binds, loosest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    Then,
-    Or,
-    Iff,
-    Implies,
-    And,
-    Until,
-    Not,
-    Compare,
-    Shift,
-    Union,
-    Multiply,
-    Count,
-    Override,
-    Intersection,
-    Arrow,
-    Domain,
-    Range,
-    Apply,
-    Join,
-    Closure,
-    /// No operator at all.
-    Atom,
-}
 
 /// What may follow an operand.
 #[derive(Clone, Copy)]
@@ -51,6 +24,19 @@ enum Suffix {
     Arrow(Multiplicity),
     Apply,
     Prime,
+}
+
+impl Suffix {
+    fn level(self) -> Level {
+        match self {
+            Suffix::Binary(op) => op.level(),
+            Suffix::And => Level::And,
+            Suffix::Or => Level::Or,
+            Suffix::Arrow(_) => Level::Arrow,
+            Suffix::Apply => Level::Apply,
+            Suffix::Prime => Level::Closure,
+        }
+    }
 }
 
 pub(super) struct Operators<'a> {
@@ -89,8 +75,8 @@ impl<'a> Operators<'a> {
             }
             let tokens = rest(input);
             let has_sequence = input.state().dialect != Dialect::Alloy5;
-            let Some((suffix, own, right_level, length)) = suffix(tokens, has_sequence) else { return Ok(left) };
-            if own < level || self.ends_before.as_ref().is_some_and(|ends_before| ends_before(tokens)) {
+            let Some((suffix, length)) = suffix(tokens, has_sequence) else { return Ok(left) };
+            if suffix.level() < level || self.ends_before.as_ref().is_some_and(|ends_before| ends_before(tokens)) {
                 return Ok(left);
             }
             (0..length).for_each(|_| input.skip());
@@ -98,12 +84,13 @@ impl<'a> Operators<'a> {
             let is_flat =
                 matches!((suffix, &left.kind), (Suffix::And, ExprKind::And(_)) | (Suffix::Or, ExprKind::Or(_)));
             input.state().height += u32::from(!is_flat);
-            let kind = self.apply_suffix(input, left, suffix, right_level)?;
+            let kind = self.apply_suffix(input, left, suffix)?;
             left = Expr::new(kind, start.to(last_span(input)));
         }
     }
 
-    fn apply_suffix(&self, input: &mut Input<'a, '_>, left: Expr, suffix: Suffix, level: Level) -> Parsed<ExprKind> {
+    fn apply_suffix(&self, input: &mut Input<'a, '_>, left: Expr, suffix: Suffix) -> Parsed<ExprKind> {
+        let level = suffix.level().right_operand();
         Ok(match (suffix, left.kind) {
             (Suffix::And, ExprKind::And(mut all)) => {
                 all.push(self.climb(input, level)?);
@@ -299,45 +286,45 @@ fn comparison(kind: Kind) -> Option<Comparison> {
     }
 }
 
-/// The operator at the start of `tokens`: itself, its level, that of its right operand, and the tokens to skip.
-fn suffix(tokens: &[Token], has_sequence: bool) -> Option<(Suffix, Level, Level, usize)> {
+/// The operator at the start of `tokens`, and the tokens to skip.
+fn suffix(tokens: &[Token], has_sequence: bool) -> Option<(Suffix, usize)> {
     let (first, second) = (kind_at(tokens, 0), kind_at(tokens, 1));
-    let binary = |op, own, right| Some((Suffix::Binary(op), own, right, 1));
+    let binary = |op| Some((Suffix::Binary(op), 1));
     let compare = |kind, is_negated| {
         let op = BinaryOp::Compare { op: comparison(kind)?, is_negated };
-        Some((Suffix::Binary(op), Level::Compare, Level::Shift, 1 + usize::from(is_negated)))
+        Some((Suffix::Binary(op), 1 + usize::from(is_negated)))
     };
     match first {
-        Kind::Semicolon if has_sequence => binary(BinaryOp::Then, Level::Then, Level::Then),
-        Kind::Or => Some((Suffix::Or, Level::Or, Level::Iff, 1)),
-        Kind::Iff => binary(BinaryOp::Iff, Level::Iff, Level::Implies),
+        Kind::Semicolon if has_sequence => binary(BinaryOp::Then),
+        Kind::Or => Some((Suffix::Or, 1)),
+        Kind::Iff => binary(BinaryOp::Iff),
         Kind::Implies if matches!(second, Kind::Run | Kind::Check) => None,
-        Kind::Implies => binary(BinaryOp::Implies, Level::Implies, Level::Implies),
-        Kind::And => Some((Suffix::And, Level::And, Level::Until, 1)),
-        Kind::Until => binary(BinaryOp::Until, Level::Until, Level::Not),
-        Kind::Releases => binary(BinaryOp::Releases, Level::Until, Level::Not),
-        Kind::Since => binary(BinaryOp::Since, Level::Until, Level::Not),
-        Kind::Triggered => binary(BinaryOp::Triggered, Level::Until, Level::Not),
+        Kind::Implies => binary(BinaryOp::Implies),
+        Kind::And => Some((Suffix::And, 1)),
+        Kind::Until => binary(BinaryOp::Until),
+        Kind::Releases => binary(BinaryOp::Releases),
+        Kind::Since => binary(BinaryOp::Since),
+        Kind::Triggered => binary(BinaryOp::Triggered),
         Kind::Not => compare(second, true),
-        Kind::ShiftLeft => binary(BinaryOp::ShiftLeft, Level::Shift, Level::Union),
-        Kind::ShiftRight => binary(BinaryOp::ShiftRight, Level::Shift, Level::Union),
-        Kind::ShiftRightUnsigned => binary(BinaryOp::ShiftRightUnsigned, Level::Shift, Level::Union),
-        Kind::Plus => binary(BinaryOp::Union, Level::Union, Level::Multiply),
-        Kind::Minus => binary(BinaryOp::Difference, Level::Union, Level::Multiply),
-        Kind::FunAdd => binary(BinaryOp::Add, Level::Union, Level::Multiply),
-        Kind::FunSub => binary(BinaryOp::Subtract, Level::Union, Level::Multiply),
-        Kind::FunMul => binary(BinaryOp::Multiply, Level::Multiply, Level::Count),
-        Kind::FunDiv => binary(BinaryOp::Divide, Level::Multiply, Level::Count),
-        Kind::FunRem => binary(BinaryOp::Remainder, Level::Multiply, Level::Count),
-        Kind::Override => binary(BinaryOp::Override, Level::Override, Level::Intersection),
-        Kind::Ampersand => binary(BinaryOp::Intersection, Level::Intersection, Level::Arrow),
-        Kind::Arrow => Some((Suffix::Arrow(Multiplicity::Set), Level::Arrow, Level::Arrow, 1)),
-        Kind::Domain => binary(BinaryOp::Domain, Level::Domain, Level::Range),
-        Kind::Range => binary(BinaryOp::Range, Level::Range, Level::Apply),
-        Kind::LeftBracket => Some((Suffix::Apply, Level::Apply, Level::Apply, 0)),
-        Kind::Dot => binary(BinaryOp::Join, Level::Join, Level::Closure),
-        Kind::Prime => Some((Suffix::Prime, Level::Closure, Level::Closure, 1)),
-        _ if second == Kind::Arrow => Some((Suffix::Arrow(multiplicity(first)?), Level::Arrow, Level::Arrow, 2)),
+        Kind::ShiftLeft => binary(BinaryOp::ShiftLeft),
+        Kind::ShiftRight => binary(BinaryOp::ShiftRight),
+        Kind::ShiftRightUnsigned => binary(BinaryOp::ShiftRightUnsigned),
+        Kind::Plus => binary(BinaryOp::Union),
+        Kind::Minus => binary(BinaryOp::Difference),
+        Kind::FunAdd => binary(BinaryOp::Add),
+        Kind::FunSub => binary(BinaryOp::Subtract),
+        Kind::FunMul => binary(BinaryOp::Multiply),
+        Kind::FunDiv => binary(BinaryOp::Divide),
+        Kind::FunRem => binary(BinaryOp::Remainder),
+        Kind::Override => binary(BinaryOp::Override),
+        Kind::Ampersand => binary(BinaryOp::Intersection),
+        Kind::Arrow => Some((Suffix::Arrow(Multiplicity::Set), 1)),
+        Kind::Domain => binary(BinaryOp::Domain),
+        Kind::Range => binary(BinaryOp::Range),
+        Kind::LeftBracket => Some((Suffix::Apply, 0)),
+        Kind::Dot => binary(BinaryOp::Join),
+        Kind::Prime => Some((Suffix::Prime, 1)),
+        _ if second == Kind::Arrow => Some((Suffix::Arrow(multiplicity(first)?), 2)),
         _ => compare(first, false),
     }
 }
