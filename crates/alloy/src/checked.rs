@@ -89,7 +89,7 @@ pub fn check(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Checked {
     // Dropping the tallest tree takes a few megabytes of stack.
-    stacker::maybe_grow(4 << 20, 16 << 20, || {
+    alnico_stack::with_stack_of(4 << 20, || {
         let mut model = Model::default();
         let index = setup.is_indexed.then(|| Index { outline: crate::outline::outline(&root), ..Index::default() });
         let mut environment = Environment { index, ..Environment::default() };

@@ -21,6 +21,7 @@ mod trace;
 mod walk;
 
 pub use alnico_span::{FileId, Span};
+pub use alnico_stack::with_stack;
 pub use arena::*;
 pub use build::declared;
 pub use command::*;
@@ -32,8 +33,3 @@ pub use sizes::*;
 pub use structure::*;
 pub use term::*;
 pub use trace::*;
-
-/// Runs one level of a recursion over terms, which may be nested thousands deep.
-pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 8 << 20, work)
-}

@@ -1,5 +1,7 @@
 //! The syntax tree of an Alloy module. All of it is public, so that a notation can build or rewrite one.
 
+use alnico_stack::with_stack;
+
 use crate::{Dialect, Span};
 
 /// A name or a path such as `ord/first`. Built-in names (`univ`, `this`, `int`, `disj`, `fun/min`) are names too.
@@ -364,9 +366,4 @@ impl Expr {
         visit(self);
         self.for_each_child(|child| child.walk(visit));
     }
-}
-
-/// Runs one level of a recursion over a tree, on a new piece of stack if little is left.
-pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 4 << 20, work)
 }

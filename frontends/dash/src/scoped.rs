@@ -1,8 +1,7 @@
 //! A walk over an expression that knows the local names, and whether a formula or a set is wanted.
 
-use alnico_syntax::ast::{
-    BinaryOp, Binder, Expr, ExprKind, Ident, Paragraph, ParagraphKind, Target, UnaryOp, with_stack,
-};
+use alnico_ir::with_stack;
+use alnico_syntax::ast::{BinaryOp, Binder, Expr, ExprKind, Ident, Paragraph, ParagraphKind, Target, UnaryOp};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Wanted {

@@ -1,7 +1,8 @@
 //! The syntax tree of a DynAlloy file.
 
+use alnico_ir::with_stack;
 use alnico_syntax::Span;
-use alnico_syntax::ast::{self as alloy, Decl, Expr, Ident, with_stack};
+use alnico_syntax::ast::{self as alloy, Decl, Expr, Ident};
 
 #[derive(Clone, Debug, Default)]
 pub struct File {

@@ -1,7 +1,6 @@
 //! Which slots may be read before they are next written.
 
-use alnico_ir::{Model, TermId};
-use alnico_syntax::ast::with_stack;
+use alnico_ir::{Model, TermId, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flat::{Flat, LoopId, Node, SlotId};

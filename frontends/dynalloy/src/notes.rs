@@ -2,9 +2,8 @@
 
 use alnico_ir::{
     Bound, Command, CommandKind, Model, Multiplicity, Note, Quantifier, Question, Scopes, Span, Term, TermId, Time,
-    Type, Variable,
+    Type, Variable, with_stack,
 };
-use alnico_syntax::ast::with_stack;
 use itertools::Itertools;
 
 use crate::flat::{Flat, Node, Origin, Slot, Step};

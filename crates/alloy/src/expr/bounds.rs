@@ -1,6 +1,6 @@
 //! Bounding expressions: the right side of a declaration, or of `in` when it has multiplicities.
 
-use alnico_ir::{Bound, Decl, SigId};
+use alnico_ir::{Bound, Decl, SigId, with_stack};
 use alnico_syntax::{Diagnostic, ast};
 
 use super::*;
@@ -128,8 +128,8 @@ impl Checker<'_> {
             let parts = relevant
                 .map(|part| self.environment.hierarchy.relevant_operands(BinaryOp::Product, left_ty, &right.ty, part));
             let (for_left, for_right) = parts.unzip();
-            let left = left.map(|left| ast::with_stack(|| self.resolve_factor(left, for_left.as_ref())));
-            let right = ast::with_stack(|| self.resolve_factor(right, for_right.as_ref()));
+            let left = left.map(|left| with_stack(|| self.resolve_factor(left, for_left.as_ref())));
+            let right = with_stack(|| self.resolve_factor(right, for_right.as_ref()));
             let ty = self.environment.hierarchy.binary(
                 BinaryOp::Product,
                 left.as_ref().map_or(&indices, |left| &left.ty),

@@ -1,8 +1,8 @@
 //! The upward pass over operators.
 
-use alnico_ir::{ArithmeticOp, CompareOp, Quantifier, SigId, TemporalBinaryOp, TemporalOp};
+use alnico_ir::{ArithmeticOp, CompareOp, Quantifier, SigId, TemporalBinaryOp, TemporalOp, with_stack};
 use alnico_syntax::Diagnostic;
-use alnico_syntax::ast::{self, Comparison, Expr, ExprKind, with_stack};
+use alnico_syntax::ast::{self, Comparison, Expr, ExprKind};
 
 use super::*;
 use crate::Checker;

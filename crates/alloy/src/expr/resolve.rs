@@ -1,8 +1,7 @@
 //! The downward pass: nodes in, terms out.
 
-use alnico_ir::Quantifier;
+use alnico_ir::{Quantifier, with_stack};
 use alnico_syntax::Diagnostic;
-use alnico_syntax::ast::with_stack;
 
 use super::*;
 use crate::Checker;

@@ -1,6 +1,7 @@
 //! What is legal in an expression but probably not meant. None of it changes a verdict.
 
-use alnico_syntax::ast::{Expr, with_stack};
+use alnico_ir::with_stack;
+use alnico_syntax::ast::Expr;
 use alnico_syntax::{Diagnostic, Dialect, PRIMES};
 use itertools::Itertools;
 

@@ -1,11 +1,12 @@
 //! Operator precedence, by climbing. One look at the next token picks the rule, whatever the number of levels.
 
+use alnico_stack::with_stack;
 use chumsky::error::EmptyErr;
 use chumsky::primitive::custom;
 
 use super::expression::starts_decl;
 use super::*;
-use crate::ast::{BinaryOp, Binder, Comparison, ExprKind, Ident, Multiplicity, UnaryOp, with_stack};
+use crate::ast::{BinaryOp, Binder, Comparison, ExprKind, Ident, Multiplicity, UnaryOp};
 use crate::lexer::{number_value, string_value};
 use crate::{Diagnostic, Dialect, Kind, Level, Span, kind_at};
 

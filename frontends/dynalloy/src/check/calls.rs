@@ -1,9 +1,8 @@
 //! What follows from who invokes whom: recursion, the written parameters, and the errors that a routine reaches.
 
 use alnico_alloy::Checker;
-use alnico_ir::{Arena, CommandError, Span, Term, VarId};
+use alnico_ir::{Arena, CommandError, Span, Term, VarId, with_stack};
 use alnico_syntax::Diagnostic;
-use alnico_syntax::ast::with_stack;
 
 use crate::program::{Place, Routine, RoutineId, RoutineKind, StatementKind};
 use crate::terms::variables;

@@ -1,8 +1,10 @@
 //! The names and types inside each action, program and assertion.
 
 use alnico_alloy::{Checker, closest, describe_type};
-use alnico_ir::{Arena, BinaryOp, CommandError, Decl, FieldValue, Name, Span, Term, TermId, Type, VarId, Variable};
-use alnico_syntax::ast::{self as alloy, Expr, ExprKind, Ident, UnaryOp, with_stack};
+use alnico_ir::{
+    Arena, BinaryOp, CommandError, Decl, FieldValue, Name, Span, Term, TermId, Type, VarId, Variable, with_stack,
+};
+use alnico_syntax::ast::{self as alloy, Expr, ExprKind, Ident, UnaryOp};
 use alnico_syntax::{Diagnostic, Sources};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};

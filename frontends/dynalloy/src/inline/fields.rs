@@ -2,9 +2,8 @@
 
 use alnico_ir::{
     BinaryOp, Bound, CompareOp, Decl, Field, FieldId, FieldValue, FunctionId, Multiplicity, Quantifier, Term, TermId,
-    Variable,
+    Variable, with_stack,
 };
-use alnico_syntax::ast::with_stack;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -3,8 +3,7 @@
 mod fields;
 mod steps;
 
-use alnico_ir::{Arena, Bound, CommandError, Decl, FunctionId, Model, Span, Term, TermId, VarId, Variable};
-use alnico_syntax::ast::with_stack;
+use alnico_ir::{Arena, Bound, CommandError, Decl, FunctionId, Model, Span, Term, TermId, VarId, Variable, with_stack};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 

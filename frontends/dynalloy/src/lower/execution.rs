@@ -6,9 +6,8 @@
 
 use alnico_ir::{
     Arena, BinaryOp, Bound, CommandError, Field, FieldId, FieldValue, Model, Multiplicity, Name, Quantifier, Scopes,
-    Sig, SigId, SigKind, Span, Term, TermId, Type,
+    Sig, SigId, SigKind, Span, Term, TermId, Type, with_stack,
 };
-use alnico_syntax::ast::with_stack;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
