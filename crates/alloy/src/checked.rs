@@ -6,22 +6,10 @@ use alnico_ir::{Command, CommandKind, FileId, Model, Name, Span, Term, TermId, T
 use alnico_syntax::grammar::{self, Grammar};
 use alnico_syntax::{Diagnostic, Loader, Sources, ast, lex};
 
+use crate::Setup;
 use crate::checker::{Checker, Environment};
 use crate::declare::Modules;
 use crate::index::Index;
-
-/// What a notation adds to plain Alloy.
-#[derive(Clone, Copy, Default)]
-pub struct Setup<'a> {
-    /// More built-in modules, as pairs of a path and a text.
-    pub library: &'a [(&'a str, &'a str)],
-    /// Fields without an owner, named in the root module. A bound sees signatures, fields and earlier variables.
-    pub variables: &'a [ast::Decl],
-    /// Expressions that will be checked later, since a `seq` or a `$` in one changes what the model holds.
-    pub further: &'a [&'a ast::Expr],
-    /// Whether to fill [`Checked::index`].
-    pub is_indexed: bool,
-}
 
 /// A model with the names of its modules. After an error it is good only for an editor's questions.
 #[derive(Clone, Debug)]

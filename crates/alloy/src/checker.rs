@@ -1,12 +1,13 @@
 //! The state shared by every stage of checking, and what a front end may ask of it.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use alnico_ir::{Arena, Decl, FieldId, FunctionId, Model, ModuleId, SigId, Span, Term, TermId, Type, VarId, Variable};
 use alnico_syntax::{Diagnostic, Dialect, Sources, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::expr::{MAX_WORK, Node, Rc};
+use crate::expr::{MAX_WORK, Node};
 use crate::index::Index;
 use crate::names::Names;
 use crate::types::{Hierarchy, Ty};

@@ -132,6 +132,10 @@ pub struct CommandError {
 const MAX_SCOPE: u32 = i32::MAX as u32;
 
 impl Command {
+    pub fn is_lasso(&self) -> bool {
+        matches!(self.time, Time::Lasso(_))
+    }
+
     /// Adds a scope, and keeps the defaults that a first scope on a signature would take away.
     pub fn add_scope(&mut self, sig: SigId, size: u32) {
         self.scopes.sigs.push(SigScope { sig, size, is_exact: true, growth: None, span: Span::default() });

@@ -1,6 +1,6 @@
 //! Text in, tokens out. Comments and white space are dropped.
 
-use crate::{Diagnostic, Dialect, FileId, Kind, PRIMES, Span, Token, is_in_path};
+use crate::{Diagnostic, Dialect, FileId, Kind, PRIMES, Span, Token, is_in_path, starts_name};
 
 /// After this many errors the text is plainly no model, and the lexer stops.
 const MAX_ERRORS: usize = 10;
@@ -29,10 +29,6 @@ fn name_words_in_paths(tokens: &mut [Token]) {
             tokens[at].kind = Kind::Name;
         }
     }
-}
-
-pub(crate) fn starts_name(c: char) -> bool {
-    c.is_alphabetic() || c == '_' || c == '$'
 }
 
 /// Whether the character is what is left of bytes that were no text.

@@ -84,7 +84,7 @@ impl Kind {
 impl Token<'_> {
     /// Whether it is spelled like a name, reserved or not.
     pub fn is_word(&self) -> bool {
-        self.text.starts_with(crate::lexer::starts_name)
+        self.text.starts_with(starts_name)
     }
 
     /// The name that it spells, with every prime a straight one.
@@ -102,4 +102,8 @@ pub fn kind_at(tokens: &[Token], index: usize) -> Kind {
 pub(crate) fn is_in_path(tokens: &[Token], at: usize) -> bool {
     matches!(kind_at(tokens, at.wrapping_sub(1)), Kind::Slash | Kind::Open | Kind::Module)
         || kind_at(tokens, at + 1) == Kind::Slash
+}
+
+pub(crate) fn starts_name(c: char) -> bool {
+    c.is_alphabetic() || c == '_' || c == '$'
 }

@@ -2,10 +2,9 @@
 
 use alnico_ir::{BinaryOp, Field, FieldId, FieldValue, ModuleId, Name, Owner, SigId, Term};
 use alnico_syntax::{Diagnostic, ast};
-
 use rustc_hash::FxHashSet;
 
-use super::declared_twice;
+use super::naming::declared_twice;
 use super::sigs::Declared;
 use crate::Checker;
 use crate::checker::Place;

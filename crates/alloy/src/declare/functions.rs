@@ -7,7 +7,8 @@ use alnico_syntax::Diagnostic;
 use alnico_syntax::ast::{self, ParagraphKind};
 use rustc_hash::FxHashMap;
 
-use super::{Modules, declared_twice, name_of};
+use super::Modules;
+use super::naming::{declared_twice, name_of};
 use crate::Checker;
 use crate::checker::{Place, Signature, Value};
 use crate::names::Entity;

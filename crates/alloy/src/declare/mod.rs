@@ -7,6 +7,7 @@ mod functions;
 mod labels;
 mod meta;
 mod modules;
+mod naming;
 mod sigs;
 
 use alnico_ir::{Command, ModuleId, Name, Paragraph, Span};
@@ -14,6 +15,7 @@ use alnico_syntax::ast::{self, ParagraphKind};
 
 pub use self::modules::MAX_MODULES;
 pub(crate) use self::modules::Modules;
+use self::naming::{declared_twice, name_of};
 pub use self::sigs::MAX_HIERARCHY_DEPTH;
 use crate::checker::{Frame, Place};
 use crate::names::Entity;
@@ -80,13 +82,4 @@ impl Checker<'_> {
         };
         self.report(declared_twice(&name.text, name.span, earlier));
     }
-}
-
-fn name_of(name: &ast::Ident, module: ModuleId, paragraph: &ast::Paragraph) -> Name {
-    let (is_private, comment) = (paragraph.is_private, paragraph.comment.clone());
-    Name { text: name.text.clone(), module, span: name.span, is_private, comment }
-}
-
-fn declared_twice(name: &str, span: Span, earlier: Span) -> alnico_syntax::Diagnostic {
-    alnico_syntax::Diagnostic::error(span, format!("`{name}` is declared twice")).with_related(earlier, "first here")
 }

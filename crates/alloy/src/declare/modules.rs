@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::Files;
 use super::labels::{self, Link};
-use super::{declared_twice, name_of};
+use super::naming::{declared_twice, name_of};
 use crate::checker::{Environment, Frame, Place};
 use crate::names::{Entity, Opened, builtin_sig};
 use crate::{Checker, Setup};

@@ -1,11 +1,14 @@
 //! `a.f` and `f[a]`, each of which may be a join, a call or the use of a macro.
 
-use alnico_ir::{Bound, SigId, TermId};
+use std::rc::Rc;
+
+use alnico_ir::{BinaryOp, Bound, FunctionId, SigId, Span, Term, TermId, VarId};
 use alnico_syntax::Diagnostic;
 
-use super::*;
+use super::{Call, Callee, Kind, MAX_MACRO_DEPTH, MAX_WORK, Node};
 use crate::Checker;
 use crate::checker::{Frame, Place, Value};
+use crate::types::Ty;
 
 impl Checker<'_> {
     pub(super) fn apply(&mut self, argument: Rc<Node>, target: Rc<Node>, span: Span) -> Rc<Node> {

@@ -1,12 +1,15 @@
 //! Quantifiers, comprehensions, sums and `let`.
 
-use alnico_ir::{Bound, CompareOp, Decl, Quantifier, SigId};
+use std::rc::Rc;
+
+use alnico_ir::{BinaryOp, Bound, CompareOp, Decl, Multiplicity, Quantifier, SigId, Span, Term, TermId};
 use alnico_syntax::Diagnostic;
 use alnico_syntax::ast::{self, Binder, Expr, Ident};
 
-use super::*;
+use super::{CheckedBound, Kind, MAX_ARITY, Node, Typed};
 use crate::Checker;
 use crate::checker::Value;
+use crate::types::Ty;
 
 impl Checker<'_> {
     pub(super) fn infer_let(&mut self, name: &Ident, value: &Expr, body: &Expr, span: Span) -> Rc<Node> {

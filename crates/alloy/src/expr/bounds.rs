@@ -1,10 +1,11 @@
 //! Bounding expressions: the right side of a declaration, or of `in` when it has multiplicities.
 
-use alnico_ir::{Bound, Decl, SigId, with_stack};
+use alnico_ir::{BinaryOp, Bound, Decl, Multiplicity, SigId, Span, Term, TermId, with_stack};
 use alnico_syntax::{Diagnostic, ast};
 
-use super::*;
+use super::{Kind, Node, Typed};
 use crate::Checker;
+use crate::types::Ty;
 
 pub(crate) struct CheckedBound {
     pub bound: Bound,

@@ -1,11 +1,15 @@
 //! Picking one reading of an overloaded name, and saying why there is none.
 
+use std::rc::Rc;
+
+use alnico_ir::{FunctionId, Span, Term};
 use alnico_syntax::Diagnostic;
 use itertools::Itertools;
 
-use super::*;
+use super::{Call, Callee, Kind, MAX_WORK, Node, Typed};
 use crate::Checker;
 use crate::index::{label, qualified};
+use crate::types::Ty;
 
 /// How many readings a message lists.
 const MAX_LISTED: usize = 6;

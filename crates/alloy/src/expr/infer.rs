@@ -1,11 +1,17 @@
 //! The upward pass over operators.
 
-use alnico_ir::{ArithmeticOp, CompareOp, Quantifier, SigId, TemporalBinaryOp, TemporalOp, with_stack};
+use std::rc::Rc;
+
+use alnico_ir::{
+    ArithmeticOp, BinaryOp, CompareOp, Multiplicity, Quantifier, SigId, Span, TemporalBinaryOp, TemporalOp, Term,
+    TermId, UnaryOp, with_stack,
+};
 use alnico_syntax::Diagnostic;
 use alnico_syntax::ast::{self, Comparison, Expr, ExprKind};
 
-use super::*;
+use super::{Kind, MAX_ARITY, MAX_HEIGHT, Node, Typed, multiplicity};
 use crate::Checker;
+use crate::types::Ty;
 
 impl Checker<'_> {
     pub(crate) fn infer(&mut self, expr: &Expr) -> Rc<Node> {

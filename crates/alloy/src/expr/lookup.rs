@@ -1,13 +1,16 @@
 //! The readings of a name.
 
-use alnico_ir::{FieldId, SigId, SigKind};
+use std::rc::Rc;
+
+use alnico_ir::{FieldId, FunctionId, SigId, SigKind, Span, Term};
 use alnico_syntax::Diagnostic;
 use alnico_syntax::ast::Ident;
 
-use super::*;
+use super::{Call, Callee, Kind, Node};
 use crate::Checker;
 use crate::checker::{Place, Value};
 use crate::names::{Entity, builtin_sig, closest};
+use crate::types::Ty;
 
 /// Past this many diagnostics nobody reads the suggestions, which take a search of all names.
 const MAX_SUGGESTIONS: usize = 100;

@@ -1,10 +1,9 @@
 //! The part of an operand's type that can matter, given the part of its parent's that can.
 
-use alnico_ir::SigId;
+use alnico_ir::{BinaryOp, SigId, UnaryOp};
 use itertools::iproduct;
 
-use super::*;
-use crate::types::{Hierarchy, Product, combined_arity};
+use crate::types::{Hierarchy, Product, Ty, combined_arity};
 
 impl Hierarchy {
     pub(super) fn relevant_operands(&self, op: BinaryOp, left: &Ty, right: &Ty, parent: &Ty) -> (Ty, Ty) {

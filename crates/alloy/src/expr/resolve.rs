@@ -1,10 +1,13 @@
 //! The downward pass: nodes in, terms out.
 
-use alnico_ir::{Quantifier, with_stack};
+use std::rc::Rc;
+
+use alnico_ir::{BinaryOp, Multiplicity, Quantifier, Span, Term, TermId, with_stack};
 use alnico_syntax::Diagnostic;
 
-use super::*;
+use super::{Call, Kind, Node, Typed};
 use crate::Checker;
+use crate::types::Ty;
 
 /// Past this, the relevant types of operands are worked out only to pick readings, and not for warnings.
 const MAX_WARNING_COST: usize = 256;

@@ -1,12 +1,13 @@
 //! What is legal in an expression but probably not meant. None of it changes a verdict.
 
-use alnico_ir::with_stack;
+use alnico_ir::{BinaryOp, Span, Term, TermId, UnaryOp, VarId, with_stack};
 use alnico_syntax::ast::Expr;
 use alnico_syntax::{Diagnostic, Dialect, PRIMES};
 use itertools::Itertools;
 
-use super::*;
+use super::{Kind, Node, Typed};
 use crate::Checker;
+use crate::types::Ty;
 
 impl Checker<'_> {
     pub(super) fn warn_of_binary(

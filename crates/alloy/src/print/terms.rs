@@ -6,9 +6,10 @@ use alnico_ir::{
 };
 use alnico_syntax::Level;
 use alnico_syntax::ast::BinaryOp as Written;
+use alnico_transform::port::MAX_PRINTED_TERMS;
 
 use super::words::{binary_temporal_word, comparison, keyword, quantifier_word, temporal_word};
-use super::{Doc, INDENT, MAX_PRINTED_TERMS, Printer, braces, list, text};
+use super::{Doc, INDENT, Printer, braces, list, text};
 
 /// A binder reaches as far to the right as it can.
 const BINDER: Level = Level::Then;

@@ -4,8 +4,8 @@ use chumsky::prelude::*;
 
 use super::operators::Operators;
 use super::*;
+use crate::Kind;
 use crate::ast::{Binder, ExprKind};
-use crate::{Kind, kind_at};
 
 pub(super) fn expression(extension: Extension<'_>) -> Part<'_, Expr> {
     recursive(|expr| {
@@ -62,16 +62,4 @@ pub(super) fn decl<'a>(expr: &Part<'a, Expr>) -> Part<'a, Decl> {
             }
         })
         .boxed()
-}
-
-/// Whether the tokens start with an optional `disj`, names and a colon.
-pub(super) fn starts_decl(tokens: &[Token]) -> bool {
-    let mut at = usize::from(kind_at(tokens, 0) == Kind::Disj);
-    while kind_at(tokens, at) == Kind::Name && kind_at(tokens, at + 1) == Kind::Comma {
-        at += 2;
-    }
-    // `:=` is an assignment in DynAlloy, and no bound starts with `=`.
-    kind_at(tokens, at) == Kind::Name
-        && kind_at(tokens, at + 1) == Kind::Colon
-        && kind_at(tokens, at + 2) != Kind::Equal
 }

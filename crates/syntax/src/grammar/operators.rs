@@ -4,7 +4,6 @@ use alnico_stack::with_stack;
 use chumsky::error::EmptyErr;
 use chumsky::primitive::custom;
 
-use super::expression::starts_decl;
 use super::*;
 use crate::ast::{BinaryOp, Binder, Comparison, ExprKind, Ident, Multiplicity, UnaryOp};
 use crate::lexer::{number_value, string_value};
@@ -230,6 +229,18 @@ fn past_limit(input: &mut Input, message: String) -> EmptyErr {
     let error = Diagnostic::error(span, message).with_help("give a part of it a name of its own");
     input.state().cause.get_or_insert(error);
     refuse(input, "")
+}
+
+/// Whether the tokens start with an optional `disj`, names and a colon.
+fn starts_decl(tokens: &[Token]) -> bool {
+    let mut at = usize::from(kind_at(tokens, 0) == Kind::Disj);
+    while kind_at(tokens, at) == Kind::Name && kind_at(tokens, at + 1) == Kind::Comma {
+        at += 2;
+    }
+    // `:=` is an assignment in DynAlloy, and no bound starts with `=`.
+    kind_at(tokens, at) == Kind::Name
+        && kind_at(tokens, at + 1) == Kind::Colon
+        && kind_at(tokens, at + 2) != Kind::Equal
 }
 
 pub(super) fn multiplicity(kind: Kind) -> Option<Multiplicity> {

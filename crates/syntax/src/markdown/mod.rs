@@ -1,10 +1,12 @@
 //! Models written as the `alloy` code blocks of a Markdown document, by Alloy's rule for which lines those are.
 
+mod lines;
 mod skipped;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+use self::lines::lines;
 use crate::lexer::{is_undecoded, not_utf8};
 use crate::{Diagnostic, FileId, SourceFile, Span};
 
@@ -55,11 +57,4 @@ fn blank_prose(source: &SourceFile) -> (String, Vec<Range<usize>>) {
         }
     }
     (code, read)
-}
-
-/// Each with its line end.
-fn lines(source: &SourceFile) -> impl Iterator<Item = &str> {
-    let starts = source.line_starts().iter().map(|&start| start as usize);
-    let ends = starts.clone().skip(1).chain([source.text.len()]);
-    starts.zip(ends).map(|(start, end)| &source.text[start..end])
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::lines;
+use super::lines::lines;
 use crate::ast::Module;
 use crate::grammar::{self, Grammar, Part};
 use crate::{Diagnostic, Dialect, FileId, Kind, SourceFile, Span, Token, lex};
