@@ -1,16 +1,15 @@
 //! A model as an editor sees it.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
 
 use alnico_alloy::{Checked, Setup, Symbol, SymbolKind};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 
-use crate::tree::{File, Item, State};
-use crate::{Options, load_recording, parser};
-
-/// Each path that the statechart's lookups resolved, and the name in its declaration.
-pub type Uses = Arc<Mutex<Vec<(Span, Span)>>>;
+use crate::Options;
+use crate::check::chart::Uses;
+use crate::load::load_recording;
+use crate::parse::parse;
+use crate::parse::tree::{File, Item, State};
 
 /// As much of a model as an editor can use, with its index. Returns `None` only if no file can be read.
 pub fn inspect(
@@ -23,7 +22,7 @@ pub fn inspect(
     let options = Options { is_indexed: true, ..Options::default() };
     let design = load_recording(paths, options, Some(&uses), loader, sources, diagnostics);
     let files: Vec<_> = sources.iter().filter(|(_, file)| paths.contains(&file.path)).map(|(id, _)| id).collect();
-    let trees = files.iter().filter_map(|&file| parser::parse(sources, file, &mut Vec::new()));
+    let trees = files.iter().filter_map(|&file| parse(sources, file, &mut Vec::new()));
     let File { module, states } = trees.reduce(File::followed_by).unwrap_or_default();
     let mut outline = alnico_alloy::outline(&module);
     outline.extend(states.iter().map(|state| symbol(state, None)));

@@ -8,10 +8,10 @@ use alnico_ir::{
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::chart::{Kind, MAX_LEVEL, Node, NodeId};
+use crate::check::chart::{Kind, MAX_LEVEL, Node, NodeId};
+use crate::check::query::SNAPSHOT_VALUE;
+use crate::lower::system::is_generated;
 use crate::names::{Control, buffer_index};
-use crate::query::SNAPSHOT_VALUE;
-use crate::system::is_generated;
 use crate::{Method, System};
 
 /// Where a snapshot's values are: in a state of the trace, or under `tcmc` in the fields of an atom.

@@ -4,9 +4,9 @@ use alnico_alloy::Checked;
 use alnico_ir::{TermId, Type, VarId};
 use alnico_syntax::{Diagnostic, Sources};
 
+use crate::check::properties::Rewriter;
 use crate::lower::{Clock, Controls};
-use crate::parser::parse_expression;
-use crate::properties::Rewriter;
+use crate::parse::parse_expression;
 use crate::{Method, System};
 
 /// Under `tcmc`, the value of each moment that holds its snapshot.

@@ -6,10 +6,10 @@ use alnico_syntax::{Diagnostic, FileId, Loader, Sources};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::chart::{Behaviour, Chart, Kind};
-use crate::lower::{Controls, Facade, Needs, lower};
+use crate::check::chart::{Behaviour, Chart, Kind};
+use crate::check::properties::{Outline, Part, Rewriter};
+use crate::lower::{Controls, Interface, Needs, lower};
 use crate::names::{SNAPSHOT, STABLE};
-use crate::properties::{Outline, Part, Rewriter};
 use crate::{Method, make};
 
 const BOOLEAN_NAMES: [&str; 11] =
@@ -33,7 +33,7 @@ impl Whole<'_> {
         part: &Part,
         sources: &mut Sources,
         diagnostics: &mut Vec<Diagnostic>,
-    ) -> Option<(Checked, Vec<Facade>)> {
+    ) -> Option<(Checked, Interface)> {
         let (method, declared) = (part.method, &self.outline.declared);
         let controls = Controls::new(self.chart, self.behaviour);
         let mut rewriter = Rewriter::new(&controls, method, declared);
@@ -74,7 +74,7 @@ impl Whole<'_> {
         // An error in generated code only follows from one in the user's.
         let is_located = found.iter().any(|error| error.is_error() && !error.span.is_generated());
         diagnostics.extend(found.into_iter().filter(|error| !(is_located && error.span.is_generated())).map(explain));
-        Some((checked, generated.facades))
+        Some((checked, generated.interface))
     }
 
     /// The user's `open`s and the method's own, with the alias of the CTL module.

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use alnico_syntax::ast::{Expr, ExprKind, UnaryOp};
 use itertools::Itertools;
 
-use crate::chart::{Behaviour, Chart, Kind, NodeId};
+use crate::check::chart::{Behaviour, Chart, Kind, NodeId};
 use crate::make;
 use crate::names::{Control, internal};
 

@@ -7,10 +7,10 @@ use itertools::Itertools;
 
 use super::control::events_of_kind;
 use super::{Clock, Lowering};
-use crate::chart::{Constraint, Copies, Instance, Kind, NodeId, ROOT, Transition};
+use crate::check::chart::{Constraint, Copies, Instance, Kind, NodeId, ROOT, Transition};
 use crate::make;
 use crate::names::{BLOCKS, Control, DEMANDS, INVARIANT, NEXT_STATES, internal};
-use crate::tree::When;
+use crate::parse::tree::When;
 
 impl Lowering<'_> {
     pub(super) fn define_effects(&mut self) {

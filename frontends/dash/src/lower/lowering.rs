@@ -1,19 +1,10 @@
-//! The one lowering: a statechart becomes an initial condition and a small-step relation over `var` relations.
-//!
-//! The result is Alloy syntax, so the shared checker gives it types and turns it into the IR together with the user's
-//! formulas. The methods differ only in the vocabulary that is laid over it.
-
-mod control;
-mod effects;
-mod transitions;
-mod vocabulary;
+//! Runs the lowering, and declares its signatures and relations.
 
 use alnico_syntax::ast::{Decl, Expr, Ident, Multiplicity, Open, Paragraph, ParagraphKind, Parents, Sig};
 use rustc_hash::FxHashSet;
 
-pub use self::control::{Clock, Controls};
-pub use self::vocabulary::Facade;
-use crate::chart::{Behaviour, Chart, Kind, NodeId, ROOT};
+use super::{Controls, Interface};
+use crate::check::chart::{Behaviour, Chart, Kind, NodeId, ROOT};
 use crate::names::{Control, buffer_alias, buffer_index, internal};
 use crate::{Method, make};
 
@@ -23,7 +14,7 @@ pub struct Generated {
     pub paragraphs: Vec<Paragraph>,
     /// The `var` relations, which have no owner.
     pub variables: Vec<Decl>,
-    pub facades: Vec<Facade>,
+    pub interface: Interface,
 }
 
 /// What the user's own paragraphs ask of the lowering.
@@ -37,12 +28,12 @@ pub struct Needs<'a> {
     pub is_surveyed: bool,
 }
 
-struct Lowering<'a> {
-    chart: &'a Chart,
-    behaviour: &'a Behaviour,
-    controls: &'a Controls<'a>,
-    needs: Needs<'a>,
-    out: Generated,
+pub(super) struct Lowering<'a> {
+    pub(super) chart: &'a Chart,
+    pub(super) behaviour: &'a Behaviour,
+    pub(super) controls: &'a Controls<'a>,
+    pub(super) needs: Needs<'a>,
+    pub(super) out: Generated,
 }
 
 pub fn lower(controls: &Controls, behaviour: &Behaviour, needs: Needs) -> Generated {
@@ -106,15 +97,18 @@ impl Lowering<'_> {
                 self.out.opens.push(make::open("util/buffer", vec![index, element.clone()], &buffer_alias(*number)));
             }
         }
-        let variable = |decl: Decl| {
-            let names = decl.names.iter().map(|name| Ident::new(internal(&name.text), name.span)).collect();
-            Decl { names, is_var: true, ..decl }
-        };
-        self.out.variables = self.snapshot_fields().into_iter().map(variable).collect();
+        for mut decl in self.snapshot_fields() {
+            for name in &mut decl.names {
+                let public = name.text.clone();
+                name.text = internal(&public);
+                self.out.interface.public_names.insert(name.text.clone(), public);
+            }
+            self.out.variables.push(Decl { is_var: true, ..decl });
+        }
     }
 
     /// The parts of a snapshot, by their public names.
-    fn snapshot_fields(&self) -> Vec<Decl> {
+    pub(super) fn snapshot_fields(&self) -> Vec<Decl> {
         let control = |(control, level): (Control, usize)| {
             make::decl(&control.name(level), make::counted(Multiplicity::Set, self.controls.extent(control, level)))
         };
@@ -125,7 +119,7 @@ impl Lowering<'_> {
         self.controls.relations().map(control).chain(variables).collect()
     }
 
-    fn is_region(&self, state: NodeId) -> bool {
+    pub(super) fn is_region(&self, state: NodeId) -> bool {
         self.controls.members(Control::Used, self.chart[state].level()).contains(&state)
     }
 
@@ -138,7 +132,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn sig(&mut self, name: Ident, parent: Option<&str>, is_one: bool) -> &mut Paragraph {
+    pub(super) fn sig(&mut self, name: Ident, parent: Option<&str>, is_one: bool) -> &mut Paragraph {
         let parents = parent.map_or(Parents::None, |parent| Parents::Extends(make::ident(&format!("this/{parent}"))));
         let multiplicity = is_one.then_some(Multiplicity::One);
         let sig = Sig { names: vec![name], multiplicity, is_abstract: !is_one, parents, ..Sig::default() };
@@ -146,13 +140,13 @@ impl Lowering<'_> {
     }
 
     /// Defines a predicate with the indices of `node` as parameters, and gives its call on them.
-    fn pred(&mut self, name: &str, node: NodeId, body: Expr) -> Expr {
+    pub(super) fn pred(&mut self, name: &str, node: NodeId, body: Expr) -> Expr {
         self.out.paragraphs.push(make::function(make::ident(name), self.chart.parameters(node), None, body));
         make::call(name, self.chart.arguments(node))
     }
 
     /// Defines a value for a control relation, and gives its name.
-    fn fun(&mut self, stem: &str, (control, level): (Control, usize), body: Expr) -> Expr {
+    pub(super) fn fun(&mut self, stem: &str, (control, level): (Control, usize), body: Expr) -> Expr {
         let name = internal(&format!("dsh_{stem}{level}"));
         let result = make::counted(Multiplicity::Set, self.controls.extent(control, level));
         self.out.paragraphs.push(make::function(make::ident(&name), Vec::new(), Some(result), body));

@@ -13,10 +13,10 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Method;
-use crate::chart::{Behaviour, Chart, Kind, NodeId};
-use crate::lower::{Facade, part};
+use crate::check::chart::{Behaviour, Chart, Kind, NodeId};
+use crate::lower::{Facade, Interface, part};
 use crate::names::{BEHAVIOUR, Control, INITIAL, SNAPSHOT, STEP, STUTTER, internal};
-use crate::tree::When;
+use crate::parse::tree::When;
 
 /// A statechart and the paragraphs around it, under one method.
 #[derive(Clone, Debug)]
@@ -63,13 +63,14 @@ impl System {
         method: Method,
         (chart, behaviour): (Arc<Chart>, &Arc<Behaviour>),
         declared: &Arc<FxHashSet<String>>,
-        facades: &[Facade],
+        interface: &Interface,
     ) -> Result<System, Diagnostic> {
         let model = &mut checked.model;
         let (mut parts, mut functions) = (FxHashMap::default(), FxHashMap::default());
         for id in model.fields.ids().filter(|id| model.fields[*id].owner.is_none()).collect_vec() {
-            model.fields[id].name.text.pop();
-            parts.insert(model.fields[id].name.text.clone(), id);
+            let public = &interface.public_names[&model.fields[id].name.text];
+            model.fields[id].name.text.clone_from(public);
+            parts.insert(public.clone(), id);
         }
         for id in model.functions.ids().filter(|id| is_generated(&model.functions[*id].name)).collect_vec() {
             let name = &mut model.functions[id].name.text;
@@ -99,7 +100,7 @@ impl System {
         };
         system.add_machine(behaviour);
         if method != Method::Electrum {
-            system.add_snapshots(facades).map_err(|error| Diagnostic::error(error.span, error.message))?;
+            system.add_snapshots(&interface.facades).map_err(|error| Diagnostic::error(error.span, error.message))?;
         }
         Ok(system)
     }

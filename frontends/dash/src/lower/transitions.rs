@@ -8,10 +8,10 @@ use itertools::Itertools;
 
 use super::control::{at_most_one, events_of_kind};
 use super::{Clock, Lowering, part};
-use crate::chart::{Constraint, Formula, Index, Kind, ROOT, Transition};
+use crate::check::chart::{Constraint, Formula, Index, Kind, ROOT, Transition};
 use crate::make;
 use crate::names::{Control, INITIAL, INVARIANT, STEP, STUTTER, internal};
-use crate::tree::When;
+use crate::parse::tree::When;
 
 impl Lowering<'_> {
     pub(super) fn define_transitions(&mut self) {

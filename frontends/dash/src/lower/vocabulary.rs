@@ -4,19 +4,12 @@ use alnico_syntax::ast::{BinaryOp, Binder, Decl, Expr, Multiplicity, ParagraphKi
 use itertools::Itertools;
 
 use super::control::{at_most_one, events_of_kind};
-use super::{Clock, Lowering, part};
-use crate::chart::{Kind, NodeId, ROOT};
+use super::{Clock, Facade, Lowering, part};
+use crate::check::chart::{Kind, NodeId, ROOT};
 use crate::names::{
     BEHAVIOUR, Control, INITIAL, INVARIANT, SNAPSHOT, STABLE, STEP, enabled_spellings, internal, step_name,
 };
 use crate::{Method, make};
-
-/// A predicate whose first parameters are snapshots, and whose body speaks of the `var` relations all the same.
-pub struct Facade {
-    pub name: String,
-    /// Whether it has a second snapshot, for the primes.
-    pub is_step: bool,
-}
 
 impl Lowering<'_> {
     pub(super) fn define_vocabulary(&mut self) {
@@ -82,7 +75,7 @@ impl Lowering<'_> {
         let mut parameters = self.chart.parameters(node);
         if self.needs.method != Method::Electrum {
             parameters.insert(0, snapshots(if is_step { &["s", "sn"] } else { &["s"] }));
-            self.out.facades.push(Facade { name: name.into(), is_step });
+            self.out.interface.facades.push(Facade { name: name.into(), is_step });
         }
         let body = make::call(definition, self.chart.arguments(node));
         self.out.paragraphs.push(make::function(make::ident(name), parameters, None, body));

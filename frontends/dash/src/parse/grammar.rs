@@ -7,7 +7,7 @@ use alnico_syntax::grammar::{self, *};
 use alnico_syntax::{Diagnostic, Dialect, FileId, Kind, Sources, Token, kind_at, lex};
 use chumsky::prelude::*;
 
-use crate::tree::{Body, Clause, File, Item, Reference, State, When};
+use crate::parse::tree::{Body, Clause, File, Item, Reference, State, When};
 
 const CTL_PREFIXES: [&str; 6] = ["ag", "af", "ax", "eg", "ef", "ex"];
 

@@ -8,8 +8,8 @@ use alnico_transform::port::{Document, Part, Ported};
 use alnico_transform::retime::{Retimer, StateAtoms, StateInstant};
 use itertools::Itertools;
 
+use crate::lower::system::is_behaviour;
 use crate::names::{GRAPH_SNAPSHOT, STEP, internal};
-use crate::system::is_behaviour;
 use crate::{Method, System};
 
 /// One part for each method among `commands`, which are given with their places in the text.

@@ -10,10 +10,10 @@ use itertools::Itertools;
 
 use super::guesses::{Guess, Guesser};
 use super::{Discovery, Reply, Survey, undecided};
-use crate::chart::Kind;
+use crate::check::chart::Kind;
 use crate::lower::part;
+use crate::lower::system::Edge;
 use crate::names::{BLOCKS, Control, DEMANDS, NEXT_STATES, internal};
-use crate::system::Edge;
 
 const MAX_ROUNDS: usize = 12;
 
@@ -88,7 +88,7 @@ impl Survey<'_, '_> {
             let value = if level == node.level() { tuple } else { self.model.generate(Term::Empty(level as u32 + 1)) };
             Some((Relation::Field(field), value))
         };
-        (0..=crate::chart::MAX_LEVEL).filter_map(value).collect()
+        (0..=crate::check::chart::MAX_LEVEL).filter_map(value).collect()
     }
 
     /// A step by this copy of the transition from the last snapshot of `trace`.

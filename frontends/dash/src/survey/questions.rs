@@ -1,7 +1,4 @@
-//! What can be said of a model without commands: the states and transitions that are never reached, and the dead ends.
-
-mod dead_ends;
-mod guesses;
+//! Asks an oracle which states and transitions a run can reach.
 
 use alnico_eval::{Env, Evaluator};
 use alnico_ir::{
@@ -11,7 +8,7 @@ use alnico_ir::{
 use itertools::Itertools;
 
 use crate::System;
-use crate::chart::NodeId;
+use crate::check::chart::NodeId;
 use crate::lower::part;
 
 const DEFAULT_SNAPSHOTS: u32 = 10;
@@ -32,13 +29,13 @@ pub enum Reply {
 /// Answers a command.
 pub type Oracle<'a> = dyn FnMut(&Model, &Command) -> Reply + 'a;
 
-struct Survey<'a, 'o> {
-    system: &'a System,
-    model: Model,
-    command: &'a Command,
+pub(super) struct Survey<'a, 'o> {
+    pub(super) system: &'a System,
+    pub(super) model: Model,
+    pub(super) command: &'a Command,
     sizes: &'a Sizes,
     semantics: Semantics,
-    oracle: &'a mut Oracle<'o>,
+    pub(super) oracle: &'a mut Oracle<'o>,
 }
 
 impl System {
@@ -132,7 +129,7 @@ impl Survey<'_, '_> {
     }
 
     /// No run to `end` has fewer than `shortest` snapshots.
-    fn run_to(&mut self, end: TermId, shortest: usize) -> Reply {
+    pub(super) fn run_to(&mut self, end: TermId, shortest: usize) -> Reply {
         let Time::Run { step, steps, .. } = self.command.time else { return Reply::Unknown };
         let time = Time::Run { step, end, steps: Steps { min: shortest as u32, ..steps } };
         (self.oracle)(&self.model, &Command { time, ..self.command.clone() })
@@ -142,11 +139,11 @@ impl Survey<'_, '_> {
         if let Time::Run { steps, .. } = self.command.time { steps } else { Steps { min: 1, max: None } }
     }
 
-    fn evaluator<'e>(&'e self, trace: &'e Trace) -> Evaluator<'e> {
+    pub(super) fn evaluator<'e>(&'e self, trace: &'e Trace) -> Evaluator<'e> {
         Evaluator::new(&self.model, self.command, self.sizes, self.semantics, trace)
     }
 }
 
-fn undecided(span: Span, question: &str) -> Discovery {
+pub(super) fn undecided(span: Span, question: &str) -> Discovery {
     Discovery { note: Note { code: "undecided", message: format!("could not find out {question}"), span }, trace: None }
 }

@@ -2,18 +2,19 @@
 
 mod calls;
 mod implied;
+mod loaded;
+pub mod program;
 mod routines;
 
 use std::collections::HashMap;
 
 use alnico_alloy::{Checker, Purpose, Setup, Symbol, SymbolKind};
 use alnico_ir::{Arena, CommandKind, FileId, Span};
-use alnico_syntax::MAX_DIAGNOSTICS;
 use alnico_syntax::ast::{self as alloy, Expr, ExprKind, Ident, ParagraphKind, Target, UnaryOp};
-use alnico_syntax::{Diagnostic, Loader, Severity, Sources};
+use alnico_syntax::{Diagnostic, Loader, MAX_DIAGNOSTICS, Severity, Sources};
 use itertools::Itertools;
 
-use crate::Loaded;
+pub use self::loaded::Loaded;
 use crate::ast::{self, Body, File};
 use crate::program::{Query, Routine, RoutineId, Subject};
 

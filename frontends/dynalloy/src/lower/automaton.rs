@@ -6,9 +6,10 @@
 use alnico_ir::{Action, CommandError, CompareOp, FieldId, Machine, Name, Relation, Span, Steps, Term, TermId, Time};
 
 use super::execution::{Execution, Flow, Loops};
+use super::liveness;
+use crate::Narrator;
 use crate::flat::{LoopId, Node, Origin, SlotId};
 use crate::terms::or_empty;
-use crate::{Narrator, liveness};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Segment {

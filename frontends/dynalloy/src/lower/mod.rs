@@ -5,16 +5,19 @@
 
 mod automaton;
 mod execution;
-
+pub mod flat;
+pub(crate) mod inline;
+pub(crate) mod liveness;
 mod unrolled;
 
 use alnico_ir::{Command, CommandError, CommandKind, Model, Scopes, TermId, Time};
 
 pub use self::execution::MAX_UNROLLED_TERMS;
 pub(crate) use self::execution::{Event, Execution, unit};
+pub use self::inline::{MAX_CALL_DEPTH, MAX_INLINED_STATEMENTS};
 pub(crate) use self::unrolled::Unrolled;
 use crate::flat::Flat;
-use crate::inline::flatten;
+use crate::lower::inline::flatten;
 use crate::program::{Lurs, Query, Subject};
 use crate::{Loaded, Narrator};
 

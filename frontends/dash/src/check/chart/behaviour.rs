@@ -8,9 +8,9 @@ use rustc_hash::FxHashSet;
 use super::bounds::Storage;
 use super::formulas::Report;
 use super::{Chart, Clauses, Formula, Kind, NodeId, ROOT, Reach, Source};
+use crate::check::scoped::Wanted;
 use crate::make;
-use crate::scoped::Wanted;
-use crate::tree::{Reference, When};
+use crate::parse::tree::{Reference, When};
 
 #[derive(Clone, Debug)]
 pub struct Behaviour {

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::formulas::Report;
 use super::{Chart, Kind, NodeId};
+use crate::check::scoped::Wanted;
 use crate::make;
 use crate::names::{buffer_alias, buffer_index, internal};
-use crate::scoped::Wanted;
 
 const MAX_DEPENDENCY_DEPTH: usize = 8;
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Chart, Clauses, Kind, Node, NodeId, ROOT, Source};
-use crate::tree::{Body, Clause, Item, Reference, State};
+use crate::parse::tree::{Body, Clause, Item, Reference, State};
 
 pub const MAX_DEPTH: usize = 100;
 pub const MAX_LEVEL: usize = 6;

@@ -6,9 +6,9 @@ use alnico_syntax::ast::{BinaryOp, Expr, ExprKind, Ident, UnaryOp};
 use alnico_syntax::{Diagnostic, Span};
 
 use super::{Chart, Kind, NodeId, Reach};
+use crate::check::scoped::{Scoped, Wanted, is_temporal};
 use crate::make;
 use crate::names::internal;
-use crate::scoped::{Scoped, Wanted, is_temporal};
 
 /// Predicates may expand to this many nodes in all.
 const MAX_EXPANSION: usize = 1_000_000;

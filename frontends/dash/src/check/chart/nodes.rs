@@ -1,22 +1,18 @@
-//! The statechart: a tree of declarations, and then its formulas and transitions with every reference resolved.
+//! The tree of states, and of what they declare.
 
-mod behaviour;
-mod bounds;
-mod declare;
-mod formulas;
-mod lookup;
+use std::sync::{Arc, Mutex};
 
 use alnico_ir::{Arena, id_type};
+use alnico_syntax::Span;
 use alnico_syntax::ast::{Decl, Expr, Ident};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-pub use self::behaviour::{Behaviour, Constraint, Index, Instance, Transition};
-pub use self::declare::MAX_LEVEL;
-pub use self::formulas::{Copies, Formula};
-pub use self::lookup::Reach;
 use crate::make;
-use crate::tree::{Reference, When};
+use crate::parse::tree::{Reference, When};
+
+/// Each path that the statechart's lookups resolved, and the name in its declaration.
+pub type Uses = Arc<Mutex<Vec<(Span, Span)>>>;
 
 id_type!(NodeId);
 
@@ -26,10 +22,10 @@ pub const ROOT: NodeId = NodeId(0);
 pub struct Chart {
     /// Parents come before what they hold, and the root first. Around several top-level states it has no name.
     pub nodes: Arena<NodeId, Node>,
-    constraints: Vec<(NodeId, When, Expr)>,
-    by_name: FxHashMap<String, Vec<NodeId>>,
+    pub(super) constraints: Vec<(NodeId, When, Expr)>,
+    pub(super) by_name: FxHashMap<String, Vec<NodeId>>,
     /// Kept only for an editor.
-    pub uses: Option<crate::inspect::Uses>,
+    pub uses: Option<Uses>,
 }
 
 #[derive(Clone, Debug)]
@@ -57,16 +53,16 @@ pub enum Kind {
 
 #[derive(Clone, Debug, Default)]
 pub struct Clauses {
-    from: Option<Source>,
-    goto: Option<Reference>,
-    on: Option<Reference>,
-    send: Option<Reference>,
-    when: Option<Expr>,
-    action: Option<Expr>,
+    pub(super) from: Option<Source>,
+    pub(super) goto: Option<Reference>,
+    pub(super) on: Option<Reference>,
+    pub(super) send: Option<Reference>,
+    pub(super) when: Option<Expr>,
+    pub(super) action: Option<Expr>,
 }
 
 #[derive(Clone, Debug)]
-enum Source {
+pub(super) enum Source {
     Named(Reference),
     /// One of the states that `from *` stands for.
     Child(NodeId),

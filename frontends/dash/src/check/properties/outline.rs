@@ -1,17 +1,14 @@
-//! The Alloy paragraphs around a statechart: which method each is written for, and what their names mean.
-
-mod rewrite;
+//! How the paragraphs depend on one another, and so which method each needs.
 
 use alnico_syntax::ast::{Expr, ExprKind, Ident, Paragraph, ParagraphKind, Parents, Target, UnaryOp};
 use alnico_syntax::{Diagnostic, Span};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::rewrite::Rewriter;
 use crate::Method;
-use crate::chart::{Behaviour, Chart};
+use crate::check::chart::{Behaviour, Chart};
+use crate::check::scoped::{Scoped, Wanted, is_temporal};
 use crate::names::{Control, INITIAL, SNAPSHOT, STABLE, STEP, modern};
-use crate::scoped::{Scoped, Wanted, is_temporal};
 
 /// Names that only `tcmc` has.
 const GRAPH_NAMES: [&str; 5] = ["ctl_mc", "ctlfc_mc", "ks_s0", "ks_sigma", "dsh_reachability"];
@@ -113,7 +110,7 @@ impl Outline {
     /// What would be wrong under any method: a generated name that is taken, or a formula of a state that reaches
     /// for more than the snapshot it is about.
     pub fn errors(&self, paragraphs: &[Paragraph], chart: &Chart, behaviour: &Behaviour) -> Vec<Diagnostic> {
-        let named = chart.nodes.iter().filter(|(_, node)| !matches!(node.kind, crate::chart::Kind::Pred(_)));
+        let named = chart.nodes.iter().filter(|(_, node)| !matches!(node.kind, crate::check::chart::Kind::Pred(_)));
         let generated: FxHashMap<&str, _> = named.map(|(id, node)| (node.generated.as_str(), id)).collect();
         let mut errors = Vec::new();
         for name in &self.declarations {
@@ -202,7 +199,7 @@ fn definition_name(paragraph: &Paragraph) -> Option<&str> {
 }
 
 /// The names that a paragraph has outside its expressions.
-fn plain_names(paragraph: &mut Paragraph) -> Vec<&mut Ident> {
+pub(super) fn plain_names(paragraph: &mut Paragraph) -> Vec<&mut Ident> {
     match &mut paragraph.kind {
         ParagraphKind::Sig(sig) => match &mut sig.parents {
             Parents::None => Vec::new(),

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plain_names;
-use crate::chart::{Chart, Kind, NodeId};
+use crate::check::chart::{Chart, Kind, NodeId};
+use crate::check::scoped::{Scoped, Wanted};
 use crate::lower::{Clock, Controls, part};
 use crate::names::{Control, SNAPSHOT, STABLE, buffer_index, internal, modern, step_name};
-use crate::scoped::{Scoped, Wanted};
 use crate::{Method, make};
 
 /// The snapshot that the atomic formulas under a CTL prefix speak of.

@@ -1,14 +1,11 @@
-//! Routines in, one flat program out. Each call site gets slots of its own, and runs are preserved one for one.
-
-mod fields;
-mod steps;
+//! The walk over the statements, and the slots that it declares.
 
 use alnico_ir::{Arena, Bound, CommandError, Decl, FunctionId, Model, Span, Term, TermId, VarId, Variable, with_stack};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flat::{Flat, Label, Loop, Node, Origin, Slot, SlotId, Step};
-use crate::liveness::read_first;
+use crate::lower::liveness::read_first;
 use crate::program::{Place, Routine, RoutineId, RoutineKind, Statement, StatementKind};
 use crate::terms::substitute;
 
@@ -19,18 +16,18 @@ pub const MAX_INLINED_STATEMENTS: usize = 100_000;
 pub const MAX_CALL_DEPTH: usize = 1000;
 
 /// What each variable of the routine in hand stands for.
-type Frame = FxHashMap<VarId, TermId>;
+pub(super) type Frame = FxHashMap<VarId, TermId>;
 
-struct Inliner<'i> {
-    model: &'i mut Model,
-    routines: &'i Arena<RoutineId, Routine>,
-    flat: Flat,
+pub(super) struct Inliner<'i> {
+    pub(super) model: &'i mut Model,
+    pub(super) routines: &'i Arena<RoutineId, Routine>,
+    pub(super) flat: Flat,
     names: FxHashMap<String, usize>,
-    assigned_fields: Vec<(alnico_ir::FieldId, SlotId)>,
+    pub(super) assigned_fields: Vec<(alnico_ir::FieldId, SlotId)>,
     /// The copy of a function that takes the assigned fields as further parameters, if it reads any.
-    specialised: FxHashMap<FunctionId, Option<FunctionId>>,
+    pub(super) specialised: FxHashMap<FunctionId, Option<FunctionId>>,
     /// The slots of each `disj` declaration.
-    disjoint_groups: Vec<Vec<SlotId>>,
+    pub(super) disjoint_groups: Vec<Vec<SlotId>>,
     statements: usize,
     depth: usize,
     enclosing_loops: usize,
@@ -104,7 +101,7 @@ impl Inliner<'_> {
     }
 
     /// The locals and the statements of a program. `copies` are made on entry.
-    fn body(
+    pub(super) fn body(
         &mut self,
         routine: &Routine,
         mut frame: Frame,
@@ -289,7 +286,7 @@ impl Inliner<'_> {
         slots
     }
 
-    fn add_slot(&mut self, variable: Variable, origin: Origin, bound: Bound) -> SlotId {
+    pub(super) fn add_slot(&mut self, variable: Variable, origin: Origin, bound: Bound) -> SlotId {
         let namesakes = self.names.entry(variable.name.clone()).or_default();
         *namesakes += usize::from(origin != Origin::Copy);
         let name = match origin {
@@ -303,22 +300,22 @@ impl Inliner<'_> {
         self.flat.add_slot(Slot { name, origin, now, next, bound, is_inhabited })
     }
 
-    fn now(&mut self, slot: SlotId) -> TermId {
+    pub(super) fn now(&mut self, slot: SlotId) -> TermId {
         self.model.generate(Term::Var(self.flat.slots[slot].now))
     }
 
-    fn next(&mut self, slot: SlotId) -> TermId {
+    pub(super) fn next(&mut self, slot: SlotId) -> TermId {
         self.model.generate(Term::Var(self.flat.slots[slot].next))
     }
 
     /// The slot whose present value a term is.
-    fn slot_of(&self, term: TermId) -> Option<SlotId> {
+    pub(super) fn slot_of(&self, term: TermId) -> Option<SlotId> {
         let Term::Var(var) = self.model.terms[term] else { return None };
         self.flat.by_variable.get(&var).filter(|(_, is_next)| !is_next).map(|(slot, _)| *slot)
     }
 
     /// A term of a routine, over slots.
-    fn read(&mut self, term: TermId, frame: &Frame) -> TermId {
+    pub(super) fn read(&mut self, term: TermId, frame: &Frame) -> TermId {
         let term = self.with_current_fields(term);
         substitute(self.model, term, |var| frame.get(&var).copied())
     }

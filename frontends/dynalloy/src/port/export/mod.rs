@@ -74,7 +74,7 @@ impl Exporter<'_> {
             Subject::Routine { routine, scopes, lurs } => (*routine, scopes.clone(), *lurs),
         };
         if !self.programs.contains_key(&(routine, lurs.is_exact)) {
-            let mut flat = crate::inline::flatten(&mut self.model, &self.loaded.routines, routine)?;
+            let mut flat = crate::lower::inline::flatten(&mut self.model, &self.loaded.routines, routine)?;
             let mut automaton = Automaton::new(&mut self.model, &flat);
             let opening = automaton.take_opening().into_iter().flat_map(|edge| edge.statements);
             flat.pre = self.model.conjoin([flat.pre].into_iter().chain(opening.map(|it| it.step.guard)).collect());
