@@ -153,7 +153,9 @@ impl Checked {
         mut diagnostics: Vec<Diagnostic>,
     ) -> Result<(TermId, Type), Vec<Diagnostic>> {
         let mut checker = self.checker(sources, &mut diagnostics);
-        names.iter().for_each(|(name, var)| checker.bind(name, *var));
+        for (name, var) in names.iter() {
+            checker.bind(name, *var);
+        }
         let checked = expr.and_then(|expr| checker.any(&expr));
         diagnostics.retain(Diagnostic::is_error);
         checked.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)

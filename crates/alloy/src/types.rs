@@ -108,7 +108,9 @@ impl Ty {
 
     pub fn transposed(&self) -> Ty {
         let mut ty = self.of_arity(2);
-        ty.products.iter_mut().for_each(|product| product.reverse());
+        for product in &mut ty.products {
+            product.reverse();
+        }
         ty
     }
 

@@ -151,7 +151,9 @@ impl<'a> Evaluator<'a> {
 
     /// Enumerating higher-order variables is costly and usually needless, so it waits for a second attempt.
     pub(crate) fn ask<T>(&mut self, roots: &[TermId], question: impl Fn(&mut Self) -> Evaluated<T>) -> Evaluated<T> {
-        roots.iter().for_each(|&root| self.shapes.analyse(root));
+        for &root in roots.iter() {
+            self.shapes.analyse(root);
+        }
         let mut answer = question(self);
         if matches!(answer, Err(Gap::Unknown)) {
             self.enumeration_budget = Some(ENUMERATION_BUDGET);

@@ -58,7 +58,9 @@ impl<'a> Shapes<'a> {
         }
         let node = &self.model.terms[term];
         let children = node.children();
-        with_stack(|| children.iter().for_each(|&child| self.analyse(child)));
+        for &child in &children {
+            with_stack(|| self.analyse(child));
+        }
         let mut shape = self.combine(node, &children);
         shape.free.sort_unstable();
         shape.free.dedup();
@@ -95,7 +97,9 @@ impl<'a> Shapes<'a> {
                 shape.absorb(&self[*body]);
                 for decl in decls.iter().rev() {
                     shape.free.retain(|var| !decl.vars.contains(var));
-                    decl.bound.terms().into_iter().for_each(|term| shape.absorb(&self[term]));
+                    for term in decl.bound.terms() {
+                        shape.absorb(&self[term]);
+                    }
                 }
             }
             Term::Let(var, value, body) => {
@@ -104,7 +108,11 @@ impl<'a> Shapes<'a> {
                 shape.absorb(&self[*value]);
                 shape.past_depth = self[*body].past_depth.saturating_add(self[*value].past_depth);
             }
-            _ => children.iter().for_each(|&child| shape.absorb(&self[child])),
+            _ => {
+                for &child in children {
+                    shape.absorb(&self[child]);
+                }
+            }
         }
         match node {
             Term::Call(function, _) => self.add_body(*function, &mut shape),

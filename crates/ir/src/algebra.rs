@@ -149,7 +149,9 @@ impl TupleSet {
 
     fn collect<'a>(arity: u32, sorted: impl Iterator<Item = &'a [Atom]>) -> TupleSet {
         let mut atoms = Vec::new();
-        sorted.for_each(|tuple| atoms.extend_from_slice(tuple));
+        for tuple in sorted {
+            atoms.extend_from_slice(tuple);
+        }
         TupleSet::from_sorted(arity, atoms)
     }
 }

@@ -49,7 +49,9 @@ impl Model {
         let field = &mut self.fields[field];
         field.owner = Some(Owner { sig, this });
         field.ty.arity += 1;
-        field.ty.products.iter_mut().for_each(|product| product.insert(0, sig));
+        for product in &mut field.ty.products {
+            product.insert(0, sig);
+        }
     }
 
     pub fn add_function(&mut self, name: Name, result: Option<(Bound, Type)>, body: TermId) -> TermId {

@@ -271,7 +271,9 @@ impl Term {
         match &mut self {
             Term::Var(var) | Term::Let(var, ..) => *var = map(*var),
             Term::Comprehension(decls, _) | Term::Sum(decls, _) | Term::Quantified(_, decls, _) => {
-                decls.iter_mut().flat_map(|decl| &mut decl.vars).for_each(|var| *var = map(*var));
+                for var in decls.iter_mut().flat_map(|decl| &mut decl.vars) {
+                    *var = map(*var);
+                }
             }
             _ => {}
         }
@@ -296,10 +298,16 @@ impl Term {
             | TemporalBinary(_, a, b)
             | Let(_, a, b) => (*a, *b) = (map(*a), map(*b)),
             If(a, b, c) | TotalOrder { set: a, first: b, next: c } => (*a, *b, *c) = (map(*a), map(*b), map(*c)),
-            And(terms) | Or(terms) | Disjoint(terms) | Call(_, terms) => terms.iter_mut().for_each(|a| *a = map(*a)),
+            And(terms) | Or(terms) | Disjoint(terms) | Call(_, terms) => {
+                for term in terms {
+                    *term = map(*term);
+                }
+            }
             Conforms(a, bound) => (*a, *bound) = (map(*a), bound.map_terms(&mut map)),
             Comprehension(decls, body) | Sum(decls, body) | Quantified(_, decls, body) => {
-                decls.iter_mut().for_each(|decl| decl.bound = decl.bound.map_terms(&mut map));
+                for decl in decls.iter_mut() {
+                    decl.bound = decl.bound.map_terms(&mut map);
+                }
                 *body = map(*body);
             }
         }

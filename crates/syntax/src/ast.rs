@@ -328,7 +328,9 @@ macro_rules! visit_children {
                 all.into_iter().for_each($visit);
             }
             ExprKind::Binder(_, decls, body) => {
-                decls.into_iter().for_each(|decl| $visit(&$($mutable)? decl.bound));
+                for decl in decls {
+                    $visit(&$($mutable)? decl.bound);
+                }
                 $visit(body);
             }
         }

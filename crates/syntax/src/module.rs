@@ -117,7 +117,9 @@ fn respell_electrum(tokens: &mut [Token]) -> Dialect {
         if !places.is_empty() && is_name != (Kind::of_word(word) == operator) {
             dialect = Dialect::Alloy6;
         }
-        places.into_iter().for_each(|at| tokens[at].kind = if is_name { Kind::Name } else { operator });
+        for at in places {
+            tokens[at].kind = if is_name { Kind::Name } else { operator };
+        }
     }
     dialect
 }

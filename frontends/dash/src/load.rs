@@ -97,7 +97,9 @@ fn load_unsorted(
     let behaviour = is_sound(diagnostics).then(|| Arc::new(chart.behaviour(sources, diagnostics)))?;
     let outline = Outline::new(&mut module.paragraphs, &behaviour);
     diagnostics.extend(outline.errors(&module.paragraphs, &chart, &behaviour));
-    is_sound(diagnostics).then_some(())?;
+    if !is_sound(diagnostics) {
+        return None;
+    }
 
     let mut commands = Vec::new();
     for (at, paragraph) in module.paragraphs.iter_mut().enumerate() {

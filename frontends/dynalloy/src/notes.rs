@@ -157,5 +157,7 @@ fn prepend(node: &mut Node, is_watched: &dyn Fn(crate::flat::LoopId) -> bool, st
         Node::If(_, _, parts) => &mut parts[..],
         Node::Loop(_, _, body) | Node::Call(_, _, body) => std::slice::from_mut(body),
     };
-    with_stack(|| parts.iter_mut().for_each(|part| prepend(part, is_watched, step)));
+    for part in parts {
+        with_stack(|| prepend(part, is_watched, step));
+    }
 }

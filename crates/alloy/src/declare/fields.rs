@@ -25,7 +25,9 @@ impl Checker<'_> {
 
     pub(super) fn declare_free_fields(&mut self, decls: &[ast::Decl]) {
         self.enter(ModuleId::ROOT, Place::Signature);
-        decls.iter().for_each(|decl| self.declare_field_group(decl, None));
+        for decl in decls.iter() {
+            self.declare_field_group(decl, None);
+        }
     }
 
     /// A defined field may call a function that reads the field.
@@ -132,7 +134,9 @@ impl Checker<'_> {
                 _ => None,
             }
         });
-        clash.into_iter().for_each(|error| self.report(error));
+        if let Some(error) = clash {
+            self.report(error);
+        }
     }
 
     /// A static field keeps the atoms that it relates alive for all time.

@@ -36,7 +36,9 @@ impl Checker<'_> {
             self.enter(module, Place::Signature);
             self.reject_repeats(tree.parameters.iter().flat_map(|decl| &decl.names));
             let parameters = self.declare(&tree.parameters);
-            self.frame.locals.iter_mut().for_each(|local| local.is_used = false);
+            for local in &mut self.frame.locals {
+                local.is_used = false;
+            }
             let result = tree.result.as_ref().map(|result| self.declared_bound(result));
             let locals = self.frame.locals.iter();
             let signature = Signature {

@@ -100,7 +100,9 @@ impl Opener<'_> {
             self.open_those_with_known_arguments();
         }
         self.report_unknown_arguments();
-        self.model.modules.ids().for_each(|module| self.environment.names.refresh(module));
+        for module in self.model.modules.ids() {
+            self.environment.names.refresh(module);
+        }
     }
 
     fn open_those_with_known_arguments(&mut self) {

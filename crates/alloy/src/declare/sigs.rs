@@ -176,7 +176,9 @@ impl Checker<'_> {
             SigKind::Builtin | SigKind::TopLevel => None,
         };
         self.enter(sig.name.module, Place::Body);
-        problem.into_iter().for_each(|message| self.error(span, message));
+        if let Some(message) = problem {
+            self.error(span, message);
+        }
         self.note_type(span, &self.environment.sig_types[id].clone());
         for parent in self.parents(id) {
             let (parent_name, parent_is_var) = (label(self.model, parent), self.model.sigs[parent].is_var);

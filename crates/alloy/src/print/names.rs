@@ -91,13 +91,17 @@ impl Names {
                     }
                     None => globals.fresh(wanted),
                 };
-                owner.into_iter().for_each(|owner| _ = owners.entry(wanted).or_insert((name.clone(), vec![owner])));
+                if let Some(owner) = owner {
+                    owners.entry(wanted).or_insert((name.clone(), vec![owner]));
+                }
                 relations.insert(relation, name);
             }
             let own = printed.iter().filter(|id| is_users(&model.functions[**id].name) == is_first);
             functions.extend(own.map(|id| (*id, globals.fresh(&model.functions[*id].name.text))));
         }
-        relations.values().chain(functions.values()).for_each(|name| *uses.entry(name.clone()).or_default() += 1);
+        for name in relations.values().chain(functions.values()) {
+            *uses.entry(name.clone()).or_default() += 1;
+        }
         let variables = model.variables().filter_map(|id| relations.get(&Relation::Field(id)).cloned()).collect();
         Names { aliases: aliases(model, reserved.clone()), variables, reserved, globals, relations, functions, uses }
     }

@@ -79,7 +79,9 @@ impl<'a> Operators<'a> {
             if suffix.level() < level || self.ends_before.as_ref().is_some_and(|ends_before| ends_before(tokens)) {
                 return Ok(left);
             }
-            (0..length).for_each(|_| input.skip());
+            for _ in 0..length {
+                input.skip();
+            }
             let start = left.span;
             let is_flat =
                 matches!((suffix, &left.kind), (Suffix::And, ExprKind::And(_)) | (Suffix::Or, ExprKind::Or(_)));

@@ -35,7 +35,9 @@ impl Document {
     pub fn give_time_to_static_commands(&mut self) {
         if self.model.relations().any(|relation| self.model.is_var(relation)) {
             let timeless = self.commands.iter_mut().flatten().filter(|command| command.time == Time::Static);
-            timeless.for_each(|command| command.time = Time::Lasso(Steps { min: 1, max: Some(1) }));
+            for command in timeless {
+                command.time = Time::Lasso(Steps { min: 1, max: Some(1) });
+            }
         }
     }
 
@@ -63,11 +65,15 @@ impl Document {
         }
         for id in model.sigs.ids() {
             let (mut fact, module) = (model.sigs[id].fact.take(), model.sigs[id].name.module);
-            fact.iter_mut().for_each(|fact| fact.body = with(model, fact.body, module));
+            if let Some(fact) = &mut fact {
+                fact.body = with(model, fact.body, module);
+            }
             model.sigs[id].fact = fact;
         }
         let mut paragraphs = [std::mem::take(&mut model.facts), std::mem::take(&mut model.assertions)];
-        paragraphs.iter_mut().flatten().for_each(|it| it.body = with(model, it.body, it.name.module));
+        for paragraph in paragraphs.iter_mut().flatten() {
+            paragraph.body = with(model, paragraph.body, paragraph.name.module);
+        }
         [model.facts, model.assertions] = paragraphs;
         for command in self.commands.iter_mut().flatten() {
             command.formula = with(model, command.formula, ModuleId::ROOT);

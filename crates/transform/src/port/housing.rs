@@ -33,7 +33,9 @@ impl Document {
             _ => None,
         };
         self.rewrite(true, &mut |model, term, _| model.replace(term, &mut as_sig));
-        sigs.keys().for_each(|id| self.model.retire(Relation::Field(*id)));
+        for id in sigs.keys() {
+            self.model.retire(Relation::Field(*id));
+        }
         sigs
     }
 
@@ -68,7 +70,9 @@ impl Document {
             })
         };
         self.rewrite(true, &mut |model, term, _| model.replace(term, &mut owned));
-        fields.into_iter().for_each(|field| self.model.adopt(field, holder));
+        for field in fields {
+            self.model.adopt(field, holder);
+        }
     }
 }
 

@@ -25,12 +25,22 @@ impl<'s> Import<'s> {
         let (sigs, fields, terms) = Default::default();
         let modules = [(ModuleId::ROOT, ModuleId::ROOT)].into_iter().collect();
         let mut this = Import { source, modules, sigs, fields, terms, first_var, first_function };
-        source.sigs.ids().for_each(|id| _ = this.add_sig(target, id));
-        source.modules.ids().for_each(|id| _ = this.add_module(target, id));
-        source.vars.values().for_each(|var| _ = target.vars.push(Variable { ty: this.ty(&var.ty), ..var.clone() }));
+        for id in source.sigs.ids() {
+            this.add_sig(target, id);
+        }
+        for id in source.modules.ids() {
+            this.add_module(target, id);
+        }
+        for var in source.vars.values() {
+            target.vars.push(Variable { ty: this.ty(&var.ty), ..var.clone() });
+        }
         this.fields = source.fields.values().map(|field| this.add_field(target, field, known_fields)).collect();
-        source.terms.ids().for_each(|id| this.add_term(target, id));
-        source.functions.values().for_each(|function| _ = target.functions.push(this.function(function)));
+        for id in source.terms.ids() {
+            this.add_term(target, id);
+        }
+        for function in source.functions.values() {
+            target.functions.push(this.function(function));
+        }
         for (id, sig) in source.sigs.iter().filter(|(id, _)| this.sigs[id].index() >= known_sigs) {
             let copy = |fact: &SigFact| SigFact { this: this.var(fact.this), body: this.terms[fact.body] };
             target.sigs[this.sigs[&id]].fact = sig.fact.as_ref().map(copy);
@@ -60,7 +70,9 @@ impl<'s> Import<'s> {
     /// For a static or lasso command.
     pub fn command(&self, command: &Command) -> Command {
         let mut copy = Command { formula: self.terms[command.formula], ..command.clone() };
-        copy.scopes.sigs.iter_mut().for_each(|scope| scope.sig = self.sigs[&scope.sig]);
+        for scope in &mut copy.scopes.sigs {
+            scope.sig = self.sigs[&scope.sig];
+        }
         copy
     }
 

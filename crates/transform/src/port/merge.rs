@@ -63,7 +63,11 @@ impl Document {
         merged.assume(&premises, &owners);
         for (command, owner) in merged.commands.iter_mut().zip(&owners.commands) {
             let idle = idle_sigs(&merged.model, &images[*owner]);
-            command.iter_mut().for_each(|command| idle.iter().for_each(|sig| command.add_scope(*sig, 1)));
+            if let Ok(command) = command {
+                for sig in idle.iter() {
+                    command.add_scope(*sig, 1);
+                }
+            }
         }
         let placed = parts.iter().flat_map(|part| &part.indices).zip(merged.commands);
         merged.commands = placed.sorted_by_key(|(index, _)| **index).map(|(_, command)| command).collect();

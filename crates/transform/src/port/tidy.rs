@@ -26,7 +26,9 @@ pub(super) struct Shapes {
 impl Document {
     pub fn tidy(&mut self) {
         let mut tidier = Tidier::default();
-        self.model.functions.ids().for_each(|id| _ = tidier.function(&mut self.model, id));
+        for id in self.model.functions.ids() {
+            tidier.function(&mut self.model, id);
+        }
         self.rewrite(true, &mut |model, term, _| tidier.term(model, term));
     }
 }

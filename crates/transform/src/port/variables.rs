@@ -22,7 +22,9 @@ impl Document {
         let mut declarations = Declarations { model, reads: Reads::as_written(), always: Vec::new() };
         let bounds: Vec<_> =
             declarations.model.fields.ids().filter_map(|id| Some((id, declarations.field(id)?))).collect();
-        declarations.model.sigs.ids().for_each(|sig| declarations.sig(sig));
+        for sig in declarations.model.sigs.ids() {
+            declarations.sig(sig);
+        }
         let always = declarations.always;
         if !always.is_empty() {
             let all = model.conjoin(always);
@@ -48,7 +50,9 @@ impl Document {
         self.rewrite(true, &mut |model, term, _| model.replace(term, &mut present));
 
         let model = &mut self.model;
-        bounds.into_iter().for_each(|(id, bound)| loosen(model, id, bound));
+        for (id, bound) in bounds {
+            loosen(model, id, bound);
+        }
         for (&sig, &variable) in &variables {
             let extent = model.extent_of(&model.fields[variable].ty.clone());
             model.fields[variable].value = FieldValue::Within(Bound::Of(model.sigs[sig].multiplicity, extent));
@@ -180,7 +184,7 @@ impl Declarations<'_> {
         };
         if !each.is_empty() {
             let body = model.conjoin(each);
-            self.for_each(owner.sig, owner.this, body);
+            self.demand_of_each(owner.sig, owner.this, body);
         }
         Some(bound)
     }
@@ -189,7 +193,7 @@ impl Declarations<'_> {
         let sig = self.model.sigs[id].clone();
         if let Some(fact) = sig.fact.filter(|fact| sig.is_var || self.is_timed(fact.body)) {
             self.model.sigs[id].fact = None;
-            self.for_each(id, fact.this, fact.body);
+            self.demand_of_each(id, fact.this, fact.body);
         }
         let model = &mut *self.model;
         let (own, op, parents) = match sig.kind {
@@ -219,7 +223,7 @@ impl Declarations<'_> {
         }
     }
 
-    fn for_each(&mut self, sig: SigId, this: VarId, body: TermId) {
+    fn demand_of_each(&mut self, sig: SigId, this: VarId, body: TermId) {
         let atoms = self.model.generate(Term::Sig(sig));
         self.always.push(match self.model.sigs[sig].multiplicity {
             Multiplicity::One => self.model.substitute(body, &[(this, atoms)]),

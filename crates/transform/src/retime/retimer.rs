@@ -120,12 +120,15 @@ impl<'m, T: Timeline> Retimer<'m, T> {
         let copy = self.model.functions.push(original.clone());
         self.copies.insert((id, variant), copy);
         let (mut parameters, at) = formal(self);
-        let filled = (|| {
+        let filled: Retimed<Function> = (|| {
             parameters.extend(self.decls(&original.parameters, at)?);
             let result = original.result.map(|(bound, ty)| Retimed::Ok((self.bound(&bound, at)?, ty))).transpose()?;
             Ok(Function { name: original.name, parameters, result, body: self.term(original.body, at)? })
         })();
-        self.model.functions[copy] = filled.inspect_err(|_| _ = self.copies.remove(&(id, variant)))?;
+        if filled.is_err() {
+            self.copies.remove(&(id, variant));
+        }
+        self.model.functions[copy] = filled?;
         Ok(copy)
     }
 

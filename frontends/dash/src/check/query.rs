@@ -28,7 +28,9 @@ impl System {
         let clock = if self.method == Method::Tcmc { Clock::At(SNAPSHOT_VALUE) } else { Clock::Now };
         // A variable of the statechart must move in time, which the value of its name in one moment would not.
         let locals = names.iter().map(|(name, _)| name.clone()).filter(|name| self.chart.named(name).next().is_none());
-        expr.iter_mut().for_each(|expr| rewriter.query(expr, locals.clone().collect(), clock));
+        if let Some(expr) = &mut expr {
+            rewriter.query(expr, locals.clone().collect(), clock);
+        }
         diagnostics.append(&mut rewriter.diagnostics);
         checked.check_parsed(expr, names, sources, diagnostics)
     }

@@ -30,7 +30,9 @@ pub trait Scoped {
             ExprKind::Binder(binder, decls, body) => {
                 for decl in decls {
                     self.visit(&mut decl.bound, Wanted::Set);
-                    decl.names.iter().for_each(|name| self.declare(name));
+                    for name in &decl.names {
+                        self.declare(name);
+                    }
                 }
                 self.visit(body, if *binder == Binder::Sum { Wanted::Set } else { Wanted::Formula });
             }
@@ -52,8 +54,12 @@ pub trait Scoped {
     fn paragraph(&mut self, paragraph: &mut Paragraph, body: fn(&mut Self, &mut Expr, Wanted)) {
         match &mut paragraph.kind {
             ParagraphKind::Sig(sig) => {
-                sig.fields.iter_mut().for_each(|field| self.visit(&mut field.bound, Wanted::Set));
-                sig.fact.iter_mut().for_each(|fact| self.visit(fact, Wanted::Formula));
+                for field in &mut sig.fields {
+                    self.visit(&mut field.bound, Wanted::Set);
+                }
+                if let Some(fact) = &mut sig.fact {
+                    self.visit(fact, Wanted::Formula);
+                }
             }
             ParagraphKind::Enum { .. } => {}
             ParagraphKind::Fact { body: formula, .. } | ParagraphKind::Assert { body: formula, .. } => {
@@ -62,13 +68,19 @@ pub trait Scoped {
             ParagraphKind::Function(function) => {
                 for decl in &mut function.parameters {
                     self.visit(&mut decl.bound, Wanted::Set);
-                    decl.names.iter().for_each(|name| self.declare(name));
+                    for name in &decl.names {
+                        self.declare(name);
+                    }
                 }
-                function.result.iter_mut().for_each(|result| self.visit(result, Wanted::Set));
+                if let Some(result) = &mut function.result {
+                    self.visit(result, Wanted::Set);
+                }
                 body(self, &mut function.body, if function.result.is_some() { Wanted::Set } else { Wanted::Formula });
             }
             ParagraphKind::Macro(definition) => {
-                definition.parameters.iter().for_each(|name| self.declare(name));
+                for name in &definition.parameters {
+                    self.declare(name);
+                }
                 body(self, &mut definition.body, Wanted::Formula);
             }
             ParagraphKind::Command(command) => {

@@ -81,7 +81,9 @@ impl Whole<'_> {
     fn opens(&self, method: Method, rewriter: &mut Rewriter) -> (Vec<Open>, String) {
         let (mut opens, mut graph) = (Vec::new(), None);
         for mut open in self.module.opens.iter().cloned() {
-            open.arguments.iter_mut().for_each(|argument| rewriter.respell(argument));
+            for argument in &mut open.arguments {
+                rewriter.respell(argument);
+            }
             let path = open.path.text.as_str();
             let alias = open.alias.as_ref().map_or(path.rsplit('/').next().unwrap_or(path), |alias| &alias.text);
             if !open.arguments.iter().any(|argument| argument.text == SNAPSHOT) {

@@ -45,7 +45,9 @@ impl<'a> Controls<'a> {
             .chain(chart.all(Kind::is_event).map(|id| (Control::Events, id)))
             .chain(regions.take(if chart.is_flat() { 0 } else { usize::MAX }).map(|id| (Control::Used, id)));
         let mut members: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        all.for_each(|(control, id)| members.entry((control, chart[id].level())).or_default().push(id));
+        for (control, id) in all {
+            members.entry((control, chart[id].level())).or_default().push(id);
+        }
         Controls { chart, members }
     }
 

@@ -204,7 +204,9 @@ impl System {
             }
         }
         let time = if self.method == Method::Tcmc { Time::Static } else { Time::Path { snapshots: sig, step } };
-        self.checked.commands.iter_mut().for_each(|command| command.time = time);
+        for command in &mut self.checked.commands {
+            command.time = time;
+        }
         model.machine = model.machine.filter(|_| self.method == Method::Traces);
         self.checked.model = model;
         Ok(())
@@ -239,7 +241,9 @@ impl System {
         // The lowering's own definitions have primes too, but only the facades lead there.
         let mut own = model.clone();
         let nothing = own.conjoin(Vec::new());
-        self.functions.values().for_each(|id| own.functions[*id].body = nothing);
+        for id in self.functions.values() {
+            own.functions[*id].body = nothing;
+        }
         let places = own.reachable(roots).into_iter().filter(|term| *term != nothing).filter(is_temporal);
         if let Some(span) = places.map(|term| model.terms.span(term)).min() {
             return refuse(span, "a prime or temporal operator");

@@ -89,7 +89,9 @@ fn choose_among_actions(model: &mut Model, Machine { init, actions }: Machine) {
     let step = model.add_function(Name::new(STEP, Span::default()), None, choice);
     let always = model.generate(Term::Temporal(TemporalOp::Always, step));
     let body = model.conjoin(vec![init, always]);
-    model.facts.iter_mut().filter(|fact| is_behaviour(&fact.name)).for_each(|fact| fact.body = body);
+    for fact in model.facts.iter_mut().filter(|fact| is_behaviour(&fact.name)) {
+        fact.body = body;
+    }
 }
 
 impl System {

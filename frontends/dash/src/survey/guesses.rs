@@ -190,7 +190,9 @@ impl<'m> Guesser<'m> {
         let condition =
             if is_ahead { self.pass.model.generate(Term::Temporal(TemporalOp::After, condition)) } else { condition };
         let mut guesses = self.suggest(formula, is_ahead);
-        guesses.iter_mut().flat_map(|guess| &mut guess.updates).for_each(|update| update.conditions.push(condition));
+        for update in guesses.iter_mut().flat_map(|guess| &mut guess.updates) {
+            update.conditions.push(condition);
+        }
         guesses
     }
 
@@ -200,7 +202,9 @@ impl<'m> Guesser<'m> {
             let ranges =
                 declared(std::slice::from_ref(decl)).filter_map(|var| Some((var, self.range(decl)?))).collect_vec();
             guess.updates.retain_mut(|update| {
-                update.indices.iter_mut().for_each(|index| *index = self.pass.model.substitute(*index, &ranges));
+                for index in &mut update.indices {
+                    *index = self.pass.model.substitute(*index, &ranges);
+                }
                 let mut others = update.conditions.iter().chain([&update.value]);
                 others
                     .all(|term| decl.vars.iter().all(|var| !self.pass.reads.of(self.pass.model, *term).has_free(*var)))

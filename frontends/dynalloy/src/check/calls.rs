@@ -23,7 +23,9 @@ struct Linker<'l, 'c> {
 pub(super) fn link(checker: &mut Checker, routines: &mut Arena<RoutineId, Routine>) {
     let progress = routines.ids().map(|_| Progress::Waiting).collect();
     let mut linker = Linker { checker, routines, progress };
-    linker.routines.ids().for_each(|id| linker.visit(id));
+    for id in linker.routines.ids() {
+        linker.visit(id);
+    }
 }
 
 impl Linker<'_, '_> {

@@ -57,7 +57,9 @@ impl Scope<'_, '_> {
         let first = self.checker.diagnostics.len();
         let own: Vec<VarId> = parameters.iter().flat_map(|decl| decl.vars.clone()).collect();
         self.assignable.clone_from(&own);
-        own.iter().for_each(|&var| self.checker.bind(&self.checker.model.vars[var].name.clone(), var));
+        for &var in own.iter() {
+            self.checker.bind(&self.checker.model.vars[var].name.clone(), var);
+        }
         let local_trees = if let Body::Program { locals, .. } = &tree.body { &locals[..] } else { &[] };
         self.checker.reject_repeats(tree.parameters.iter().chain(local_trees).flat_map(|decl| &decl.names));
         let locals = self.checker.declare(local_trees);

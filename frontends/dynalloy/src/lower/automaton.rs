@@ -66,13 +66,17 @@ pub(super) fn lower(execution: &mut Execution) -> Result<(TermId, Time, Narrator
     let first_log = std::mem::take(&mut execution.log);
 
     let mut state = start.clone();
-    registers.iter().for_each(|register| state.values[register.slot] = register.term);
+    for register in registers.iter() {
+        state.values[register.slot] = register.term;
+    }
     let at = |point: usize| Flow { path: counters.get(point).map_or(start.path, |counter| counter.1), ..state.clone() };
     let heads: Vec<Flow> = (0..points).map(at).collect();
     let nowhere = Flow { path: execution.model.any_of([]), ..state.clone() };
     let (arrivals, _) = Cutting::execute(execution, Segment::Middle, &heads, nowhere.clone())?;
     let (step, constant) = arrive(execution, arrivals, &registers, &counters, true);
-    constant.into_iter().for_each(|field| execution.model.fields[field].is_var = false);
+    for field in constant {
+        execution.model.fields[field].is_var = false;
+    }
     let middle_log = std::mem::take(&mut execution.log);
 
     execution.chooses_per_state = false;

@@ -114,7 +114,9 @@ impl<'f> Execution<'f> {
         };
         let values = flat.slots.iter().map(first_value).collect();
         let flow = Flow { path: self.model.all_of([]), values, versions: flat.slots.ids().map(|_| 0).collect() };
-        flow.values.values().for_each(|&value| self.note_decision(value, flow.path));
+        for &value in flow.values.values() {
+            self.note_decision(value, flow.path);
+        }
         let pre = self.evaluate(flat.pre, &flow.values, &flow.values);
         self.require(flow.path, pre);
         let shown =
@@ -330,7 +332,9 @@ impl<'f> Execution<'f> {
 
     fn evaluate_label(&mut self, label: &Label, flow: &Flow) -> Label {
         let mut label = label.clone();
-        label.arguments.iter_mut().for_each(|(_, value)| *value = self.evaluate(*value, &flow.values, &flow.values));
+        for (_, value) in &mut label.arguments {
+            *value = self.evaluate(*value, &flow.values, &flow.values);
+        }
         label
     }
 

@@ -86,7 +86,9 @@ impl Routine {
             Body::Action { pre, post } | Body::Assertion { pre, post, .. } => all.extend([pre, post]),
             Body::Program { locals, .. } => all.extend(locals.iter().map(|decl| &decl.bound)),
         }
-        self.statement().into_iter().for_each(|statement| statement.collect_expressions(&mut all));
+        if let Some(statement) = self.statement() {
+            statement.collect_expressions(&mut all);
+        }
         all
     }
 }
@@ -108,6 +110,8 @@ impl Statement {
                 vec![body]
             }
         };
-        with_stack(|| inner.into_iter().for_each(|statement| statement.collect_expressions(all)));
+        for statement in inner {
+            with_stack(|| statement.collect_expressions(all));
+        }
     }
 }

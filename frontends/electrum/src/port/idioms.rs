@@ -65,7 +65,9 @@ impl Idiom {
             Idiom::State => Some(with_state_atoms(&mut document, &variables)?),
             _ => Some(with_copies(&mut document, &variables, self == Idiom::Duplicate)),
         };
-        variables.iter().for_each(|id| document.model.retire(Relation::Field(*id)));
+        for id in variables.iter() {
+            document.model.retire(Relation::Field(*id));
+        }
         document.house_variables("Given", |_| true);
         document.tidy();
         let Document { mut model, commands, .. } = document;
@@ -100,7 +102,9 @@ fn with_state_atoms(document: &mut Document, variables: &[FieldId]) -> Ported<[S
     let (mut facts, assertions) = (std::mem::take(&mut model.facts), std::mem::take(&mut model.assertions));
     let (mut pass, first) =
         (Retimer::new(model, StateAtoms { sig, fields, lasso }).for_printing(), StateInstant::at(order.first));
-    facts.iter_mut().try_for_each(|fact| pass.term(fact.body, first).map(|body| fact.body = body))?;
+    for fact in &mut facts {
+        fact.body = pass.term(fact.body, first)?;
+    }
     pass.model.facts = facts;
     for assertion in assertions {
         let body = pass.term(assertion.body, first).ok();

@@ -64,7 +64,9 @@ impl Builder<'_> {
             return;
         };
         self.chart.nodes[id].copies.extend(is_replicated.then_some(id));
-        parent.into_iter().for_each(|parent| self.chart.nodes[parent].substates.push(id));
+        if let Some(parent) = parent {
+            self.chart.nodes[parent].substates.push(id);
+        }
         if depth >= MAX_DEPTH {
             return self.error(span, format!("states are nested deeper than the limit of {MAX_DEPTH}"));
         }
@@ -86,7 +88,9 @@ impl Builder<'_> {
                         self.add(name, Some(id), comment.clone(), Kind::Event { is_env });
                     }
                 }
-                Item::Pred { name, body } => drop(self.add(name, Some(id), comment, Kind::Pred(body))),
+                Item::Pred { name, body } => {
+                    self.add(name, Some(id), comment, Kind::Pred(body));
+                }
                 Item::Constraint(when, formula) => self.chart.constraints.push((id, when, formula)),
                 Item::Transition { name, body } => self.transitions.push((id, name, comment, body)),
                 Item::Template { name, parameters, clauses } => {
@@ -213,7 +217,11 @@ impl Builder<'_> {
         let mut clauses = template.clauses.clone();
         for (_, clause) in &mut clauses {
             match clause {
-                Clause::From(states) => states.iter_mut().for_each(substitute),
+                Clause::From(states) => {
+                    for state in states {
+                        substitute(state);
+                    }
+                }
                 Clause::Goto(reference) | Clause::On(reference) | Clause::Send(reference) => substitute(reference),
                 Clause::When(_) | Clause::Do(_) => {}
             }

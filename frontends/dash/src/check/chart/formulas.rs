@@ -117,7 +117,9 @@ impl Scoped for Resolver<'_> {
             }
             _ => return self.descend(expr, wanted),
         };
-        resolved.into_iter().for_each(|resolved| *expr = Expr { span, ..resolved });
+        if let Some(resolved) = resolved {
+            *expr = Expr { span, ..resolved };
+        }
     }
 }
 
@@ -161,7 +163,9 @@ impl Resolver<'_> {
 
     fn value(&mut self, variable: NodeId, mut indices: Vec<Expr>, is_primed: bool) -> Expr {
         let (chart, node) = (self.chart, &self.chart[variable]);
-        indices.iter_mut().for_each(|index| self.visit(index, Wanted::Set));
+        for index in indices.iter_mut() {
+            self.visit(index, Wanted::Set);
+        }
         let is_own = indices.iter().zip(&node.copies).all(|(index, copy)| chart.is_own(index, *copy, self.context));
         let copies = if is_own { Copies::Own } else { Copies::All };
         for record in [Some(&mut self.mentions), is_primed.then_some(&mut self.primes)].into_iter().flatten() {

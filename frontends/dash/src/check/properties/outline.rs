@@ -150,7 +150,11 @@ impl Outline {
     /// By paragraph: the method that its names call for, if it speaks of snapshots.
     fn needs(&self, hinted: Option<Method>) -> Vec<Option<Method>> {
         let mut callers = vec![Vec::new(); self.callees.len()];
-        self.callees.iter().enumerate().for_each(|(at, callees)| callees.iter().for_each(|to| callers[*to].push(at)));
+        for (at, callees) in self.callees.iter().enumerate() {
+            for to in callees.iter() {
+                callers[*to].push(at);
+            }
+        }
         let using = |is_word: &dyn Fn(&str) -> bool| {
             let is_wanted = |name: &String| is_word(name) && !self.declared.contains(name);
             closure(self.uses.iter().positions(|names| names.iter().any(is_wanted)), &callers)
@@ -225,7 +229,9 @@ impl FreeNames<'_> {
     fn of(paragraph: &mut Paragraph, declared: &FxHashSet<String>) -> FxHashSet<String> {
         let mut names = FreeNames { declared, locals: Vec::new(), found: FxHashSet::default() };
         names.paragraph(paragraph, FreeNames::visit);
-        plain_names(paragraph).into_iter().for_each(|name| names.note(name, Wanted::Set));
+        for name in plain_names(paragraph) {
+            names.note(name, Wanted::Set);
+        }
         names.found
     }
 

@@ -58,9 +58,13 @@ impl<'a> Rewriter<'a> {
         self.paragraph(paragraph, Rewriter::body);
         if let ParagraphKind::Command(command) = &mut paragraph.kind {
             self.scope(&mut command.scope);
-            command.follow_ups.iter_mut().for_each(|next| self.scope(&mut next.scope));
+            for next in &mut command.follow_ups {
+                self.scope(&mut next.scope);
+            }
         }
-        plain_names(paragraph).into_iter().for_each(|name| self.respell(name));
+        for name in plain_names(paragraph) {
+            self.respell(name);
+        }
     }
 
     /// Text typed into the evaluator, with `locals` in scope.

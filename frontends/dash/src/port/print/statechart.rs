@@ -21,7 +21,9 @@ pub fn statechart(document: &mut Document) -> Ported<Statechart> {
     let is_assumed = standing.steps.is_empty() || !standing.frozen.is_empty();
     let behaviours = if !is_assumed {
         document.model = Model { assertions: std::mem::take(&mut document.model.assertions), ..facts };
-        standing.others.iter().for_each(|other| document.model.add_fact("", *other));
+        for other in &standing.others {
+            document.model.add_fact("", *other);
+        }
         vec![standing]
     } else {
         let mut assumed = Vec::new();
@@ -65,7 +67,9 @@ pub fn statechart(document: &mut Document) -> Ported<Statechart> {
     }
     let (init, invariant) = (rules.now(init)?, rules.now(invariant)?);
     // The transitions say it now, so the predicates for the actions need not be printed too.
-    menus.iter().for_each(|(menu, _)| model.functions[*menu].body = model.conjoin(Vec::new()));
+    for (menu, _) in menus.iter() {
+        model.functions[*menu].body = model.conjoin(Vec::new());
+    }
     Ok(Statechart { init, invariant, transitions, menus })
 }
 

@@ -54,7 +54,9 @@ impl Loaded {
             commands.iter_mut().zip(queries).filter_map(|(it, query)| Some((it.as_mut().ok()?, query)))
         {
             let iterations = if let Subject::Routine { lurs, .. } = query.subject { lurs.count } else { 0 };
-            exporter.counts.iter().for_each(|(sig, _)| command.add_scope(*sig, iterations.saturating_add(1)));
+            if let Some((sig, _)) = &exporter.counts {
+                command.add_scope(*sig, iterations.saturating_add(1));
+            }
         }
         let plain = commands.iter().flatten().filter(|command| !command.is_lasso()).count();
         let mut document = Document { has_ample_steps: true, ..Document::new(exporter.model, commands) };

@@ -79,7 +79,9 @@ impl Writer<'_> {
         let guards = self.model.conjuncts(step.guard, |_, _| false).into_iter();
         let (before, after): (Vec<_>, Vec<_>) =
             guards.partition(|guard| flat.reads(self.model, *guard).all(|(_, is_next)| !is_next));
-        before.into_iter().for_each(|guard| self.require(guard));
+        for guard in before {
+            self.require(guard);
+        }
         let definitions = step.defined.iter().map(|(slot, value)| (*slot, Some(*value)));
         for (slot, value) in step.chosen.iter().map(|slot| (*slot, None)).chain(definitions) {
             let value = value.map(|value| self.read(value));
@@ -91,7 +93,9 @@ impl Writer<'_> {
             };
             self.values.extend(written.map(|written| (flat.slots[slot].next, written)));
         }
-        after.into_iter().for_each(|guard| self.require(guard));
+        for guard in after {
+            self.require(guard);
+        }
         for slot in step.writes().map(|slot| &flat.slots[slot]) {
             let written = self.values.remove(&slot.next);
             self.values.extend(written.map(|written| (slot.now, written)));

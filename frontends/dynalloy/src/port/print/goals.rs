@@ -128,7 +128,9 @@ impl<'m> Goals<'m> {
             }
             (Term::Quantified(quantifier, decls, body), _) if is_existential(quantifier, sign) => {
                 let mut bounds = decls.iter().flat_map(|decl| decl.bound.terms());
-                bounds.all(|bound| !self.reads.of(self.model, bound).is_timed()).then_some(())?;
+                if bounds.any(|bound| self.reads.of(self.model, bound).is_timed()) {
+                    return None;
+                }
                 let body = self.as_eventually(body, quantifier != Quantifier::All)?;
                 Some(self.model.quantified(Quantifier::Some, decls, body))
             }

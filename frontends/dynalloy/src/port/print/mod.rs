@@ -44,7 +44,9 @@ pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed
     let printer =
         Printer::new(&mut model, Style { reserved: &RESERVED, avoids_overloading, keeps_uncalled: false }, roots);
     let (mut actions, mut programs) = (Namespace::new(&RESERVED), printer.globals());
-    printer.model().assertions.iter().for_each(|assertion| drop(programs.fresh(&assertion.name.text)));
+    for assertion in printer.model().assertions.iter() {
+        programs.fresh(&assertion.name.text);
+    }
     let mut writer = Writer { printer, calls: Vec::new() };
     let mut paragraphs = [writer.printer.declarations(), writer.printer.definitions()].concat();
     for (rule, variables) in &plans.actions {

@@ -130,9 +130,9 @@ impl Planner<'_> {
         );
         let (initial, invariant) = (self.rules.pass.term(initial, now)?, self.rules.pass.term(invariant, now)?);
         let violation = self.rules.pass.term(violation, now)?;
-        milestones
-            .iter_mut()
-            .try_for_each(|it| self.rules.pass.term(it.condition, now).map(|term| it.condition = term))?;
+        for milestone in milestones.iter_mut() {
+            milestone.condition = self.rules.pass.term(milestone.condition, now)?;
+        }
         let rules = actions.iter().map(|action| self.rules.rule(action)).collect::<Ported<Vec<_>>>()?;
         let mut used = rules.into_iter().map(|rule| self.action(rule)).collect_vec();
         let mut step = vec![Statement::Choice(used.clone())];
@@ -192,15 +192,16 @@ impl Planner<'_> {
         let mut behaviour = Behaviour::of(model, &roots);
         let (values, fits) = Goals::new(model).freeze(&behaviour.frozen);
         let Behaviour { initial, invariants, steps, others, .. } = &mut behaviour;
-        [initial, invariants, steps, others]
-            .into_iter()
-            .flatten()
-            .for_each(|term| *term = model.substitute(*term, &values));
+        for term in [initial, invariants, steps, others].into_iter().flatten() {
+            *term = model.substitute(*term, &values);
+        }
         let Some(mut machine) = behaviour.machine(model) else {
             return command.refuse("DynAlloy needs actions, and nothing in this command relates a state to the next");
         };
         let is_own = |relation: &Relation| self.variables.iter().any(|id| *relation == Relation::Field(*id));
-        machine.actions.iter_mut().for_each(|action| action.changes.retain(is_own));
+        for action in &mut machine.actions {
+            action.changes.retain(is_own);
+        }
         let (mut goals, mut initial) = (Goals::new(model), [vec![fits], behaviour.initial].concat());
         for other in behaviour.others {
             match goals.invariant(other) {
