@@ -12,7 +12,7 @@ const FAR: u32 = 8;
 #[test]
 fn proofs_agree_with_the_bounded_search() {
     let tally = try_models(0..400, Features::of_seed, compare);
-    tally.assert_common(&["trace", "proof by induction", "proof with lemmas", "proof by cases"], 100);
+    tally.assert_common(&["trace", "proof by induction", "proof with lemmas", "proof by cases"], 200);
 }
 
 fn compare(spec: &Spec, rng: &mut Rng) -> Judged {

@@ -1,6 +1,6 @@
 //! Seeded random models, each answered in ways that must agree. A failure is shrunk, and shown with its seed.
 //!
-//! `ALNICO_SEEDS=1000..5000` tries other seeds than the usual ones. A seed is the same model in every test.
+//! `ALNICO_SEEDS=1000..5000` tries other seeds than the usual ones.
 
 mod brute_force;
 mod choices;
@@ -12,8 +12,11 @@ mod keys;
 mod scheduler;
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use alnico_analyzer::ir::{IntMode, Semantics};
 use alnico_analyzer::{Fault, LoadOptions, Memory, Options, Problem, Solver, Spec, with_large_stack};
@@ -21,6 +24,9 @@ use fastrand::Rng;
 
 use self::choices::{Choices, shrink};
 pub use self::generator::Features;
+
+/// A model usually takes milliseconds.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Why a model fails. Shrinking keeps to failures with the same `what`.
 pub struct Failure {
@@ -77,7 +83,10 @@ pub fn try_models(
     let mut tally = Tally { models: 0, counts: BTreeMap::new() };
     for seed in crate::seeds(usual) {
         let write = |choices: &mut Choices| generator::model(choices, features(seed));
-        let attempt = |text: &str| with_large_stack(|| judge_text(text, &judge, Rng::with_seed(seed).fork()));
+        let attempt = |text: &str| {
+            let _watchdog = watchdog(seed, text);
+            with_large_stack(|| judge_text(text, &judge, Rng::with_seed(seed).fork()))
+        };
         let mut choices = Choices::random(Rng::with_seed(seed));
         match attempt(&write(&mut choices)) {
             Ok(words) => {
@@ -100,6 +109,20 @@ pub fn try_models(
     }
     println!("{tally:?}");
     tally
+}
+
+/// Unless it is dropped in time, shows the model and ends the process: a thread that is stuck cannot be stopped alone.
+fn watchdog(seed: u64, text: &str) -> mpsc::Sender<()> {
+    let (sender, receiver) = mpsc::channel();
+    let message = format!("seed {seed}: there is no answer in {PATIENCE:?}\n\n{text}\n");
+    std::thread::spawn(move || {
+        if receiver.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+            // What `eprintln!` writes is held back until the test ends.
+            _ = std::io::stderr().write_all(message.as_bytes());
+            std::process::exit(101);
+        }
+    });
+    sender
 }
 
 fn judge_text(text: &str, judge: &impl Fn(&Spec, &mut Rng) -> Judged, mut rng: Rng) -> Judged {
