@@ -161,6 +161,10 @@ impl Reads {
         }
         for &(var, value) in values {
             match inner.reach_of(var) {
+                // No pass unfolds a recursive call, so its arguments stay where they are written.
+                Some(reach) if self.view == View::Text && is_recursive => {
+                    usage.absorb(&self.of(model, value), reach.in_place());
+                }
                 Some(reach) => usage.absorb(&self.of(model, value), reach),
                 None if self.view == View::Text && !is_unfolded => usage.absorb(&self.of(model, value), Reach::NOW),
                 None => {}

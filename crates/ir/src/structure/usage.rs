@@ -44,6 +44,11 @@ impl Reach {
         Reach { offsets: 1, laps: u32::from(is_past), is_moved: true }
     }
 
+    /// Read now, but still known to be moved if it is.
+    pub fn in_place(self) -> Reach {
+        Reach { is_moved: self.is_moved, ..Reach::NOW }
+    }
+
     /// Each of `inner`, counted from each of these states.
     fn shifted(self, inner: Offsets) -> Offsets {
         distances(self.offsets).fold(0, |all, ahead| all | inner << ahead)
