@@ -1,7 +1,7 @@
 //! Stopping a search from outside, and watching it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::Limit;
@@ -15,6 +15,8 @@ pub struct Control {
     /// Those of the controls that this one was derived from.
     inherited: Vec<Arc<AtomicBool>>,
     deadline: Option<Instant>,
+    /// The work left in its own budget, and in those of the controls that it was derived from.
+    budgets: Vec<Arc<AtomicI64>>,
     states: Arc<AtomicU32>,
     turn: Option<Arc<Turn>>,
     agenda: Option<Arc<Agenda>>,
@@ -42,6 +44,7 @@ impl Control {
             cancelled: Arc::default(),
             inherited: self.inherited.iter().chain([&self.cancelled]).cloned().collect(),
             deadline: self.deadline.into_iter().chain(own_deadline).min(),
+            budgets: self.budgets.clone(),
             states: Arc::clone(&self.states),
             turn: self.turn.clone(),
             agenda: self.agenda.clone(),
@@ -52,6 +55,27 @@ impl Control {
     /// The same control, which also stops when `watch` says so.
     pub fn watched_by(&self, watch: Arc<dyn Watch>) -> Control {
         Control { watch: Some(watch), ..self.clone() }
+    }
+
+    /// The same control, which also stops with [`Limit::Work`] after this much work. A unit takes some microseconds.
+    ///
+    /// Unlike a time-out, this ends a search at the same point on every run and every machine.
+    pub fn with_budget(&self, work: u64) -> Control {
+        let own = Arc::new(AtomicI64::new(work.try_into().unwrap_or(i64::MAX)));
+        Control { budgets: self.budgets.iter().cloned().chain([own]).collect(), ..self.clone() }
+    }
+
+    /// `None` without a budget.
+    pub(crate) fn work_left(&self) -> Option<u64> {
+        self.budgets.iter().map(|budget| budget.load(Relaxed).max(0) as u64).min()
+    }
+
+    /// [`Control::check`], after this much work.
+    pub(crate) fn spend(&self, work: usize) -> Result<(), Limit> {
+        for budget in &self.budgets {
+            budget.fetch_sub(work as i64, Relaxed);
+        }
+        self.check()
     }
 
     pub fn cancel(&self) {
@@ -71,6 +95,8 @@ impl Control {
             Err(Limit::Cancelled)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Limit::Timeout)
+        } else if self.work_left() == Some(0) {
+            Err(Limit::Work)
         } else {
             self.watch.as_ref().map_or(Ok(()), |watch| watch.check())
         }

@@ -12,6 +12,7 @@ mod control;
 mod decomposed;
 mod export;
 mod ground;
+mod hazards;
 pub mod limits;
 mod logic;
 mod names;
@@ -31,6 +32,7 @@ mod unrolling;
 
 pub use control::*;
 pub use export::{ExportError, Format};
+pub use hazards::*;
 pub use options::*;
 pub use outcome::*;
 pub use sat::ExternalSolver;

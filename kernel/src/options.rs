@@ -82,6 +82,8 @@ impl Levers {
     pub const HEAD_START: Levers = Levers(1 << 13);
     /// Steps that change nothing are left out of the search for a shortest path.
     pub const NO_IDLING: Levers = Levers(1 << 14);
+    /// Children whose scopes add up to no more than their parent's get atoms of their own.
+    pub const ALLOTMENT: Levers = Levers(1 << 15);
 
     #[must_use]
     pub fn without(self, lever: Levers) -> Levers {

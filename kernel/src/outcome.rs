@@ -20,6 +20,9 @@ pub enum Outcome {
 pub enum Limit {
     #[error("timed out")]
     Timeout,
+    /// See [`crate::Control::with_budget`].
+    #[error("ran out of its budget of work")]
+    Work,
     #[error("cancelled")]
     Cancelled,
     #[error("reached the memory limit of {megabytes} MB")]

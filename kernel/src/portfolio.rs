@@ -49,7 +49,7 @@ pub fn start(
         let options = options.clone();
         race.spawn("prover", Pace::Time(4), after(1), move |control| {
             let (model, command, sizes) = &*abstraction;
-            let Ok(system) = System::translate(model, command, sizes, &options, control) else { return Ok(None) };
+            let Ok(system) = System::translate(model, command, sizes, &options, None, control) else { return Ok(None) };
             prove(&system, symmetry, control).map(proved)
         });
     }

@@ -27,7 +27,7 @@ pub fn shift_register(starts_set: bool) -> System {
     let (name, formula) = (Name::new("shift", Span::default()), model.conjoin(start));
     let command = Command { name, kind: CommandKind::Run, formula, scopes: Scopes::default(), time, expect: None };
     let sizes = Sizes::derive(&model, &command).unwrap();
-    System::translate(&model, &command, &sizes, &Options::default(), &Control::default()).unwrap()
+    System::translate(&model, &command, &sizes, &Options::default(), None, &Control::default()).unwrap()
 }
 
 /// A new relation that holds one atom or none.

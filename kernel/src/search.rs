@@ -3,18 +3,21 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use alnico_ir::{Command, CommandError, Model, Sizes, Span, Time, Trace};
+use alnico_ir::{Command, CommandError, Model, Sizes, Time, Trace};
 
 use crate::bounded::BoundedSearch;
 use crate::export::export;
 use crate::portfolio::{self, Abstraction, Finding};
-use crate::prove::{Proof, summarise};
+use crate::prove::{Proof, prove, summarise};
 use crate::sat::{Sat, Tuning};
-use crate::system::System;
-use crate::{Control, ExportError, Format, Limit, Options, Outcome, ProofSummary, Statistics};
+use crate::system::{Goal, System};
+use crate::{Control, ExportError, Format, Hazards, Limit, Options, Outcome, Probe, ProofSummary, Statistics};
 
 /// Without a bound on the length, how much longer than the longest trace so far another may be.
 const FURTHER_STATES: usize = 10;
+
+/// Translating into this many gates takes one unit of work.
+const GATES_PER_WORK: usize = 10;
 
 /// Why a command could not be translated.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -71,9 +74,22 @@ impl Search {
         options: &Options,
         control: &Control,
     ) -> Result<Search, Failure> {
+        Search::probing(model, command, sizes, options, None, control)
+    }
+
+    /// The same, but with a probe its traces are the answers to that.
+    pub fn probing(
+        model: &Model,
+        command: &Command,
+        sizes: &Sizes,
+        options: &Options,
+        probe: Option<Probe>,
+        control: &Control,
+    ) -> Result<Search, Failure> {
         let started = Instant::now();
-        let system = Arc::new(System::translate(model, command, sizes, options, control)?);
+        let system = Arc::new(System::translate(model, command, sizes, options, probe, control)?);
         tracing::debug!(gates = system.circuit.len(), latches = system.latches.len(), elapsed = ?started.elapsed(), "translated");
+        control.spend(system.circuit.len() / GATES_PER_WORK)?;
         let statistics = Statistics { translating: started.elapsed(), ..Statistics::default() };
         Ok(Search {
             system,
@@ -106,7 +122,10 @@ impl Search {
         let longest = bound.or(self.longest_found.map(|found| found + FURTHER_STATES));
         let answer = match self.longest_found {
             _ if self.is_proved() => Ok(None),
-            None if matches!(wanted, Move::Next) => self.race(control),
+            None if matches!(wanted, Move::Next) => match control.work_left() {
+                Some(work) => self.take_turns(work, control),
+                None => self.race(control),
+            },
             _ => self.search(wanted, longest, control),
         };
         self.statistics.solving += started.elapsed();
@@ -139,6 +158,28 @@ impl Search {
         })
     }
 
+    /// The first trace within a budget of work. One thread gives each engine a share, so every run ends alike.
+    fn take_turns(&mut self, work: u64, control: &Control) -> Result<Option<Trace>, Limit> {
+        let longest = self.system.goal.lengths().1;
+        if !matches!(self.system.goal, Goal::Path(_)) {
+            // Without a bound the search can only find a trace, and most are short.
+            let first_share = work / if longest.is_some() { 8 } else { 256 };
+            match self.search(Move::Next, longest, &control.with_budget(first_share)) {
+                Err(Limit::Work) => {}
+                answer => return answer,
+            }
+            match prove(&self.system, self.options.symmetry, &control.with_budget(work / 2)) {
+                Ok(Some(proof)) => {
+                    self.proofs = vec![proof];
+                    return Ok(None);
+                }
+                Ok(None) | Err(Limit::Work) => {}
+                Err(limit) => return Err(limit),
+            }
+        }
+        self.search(Move::Next, longest, control)
+    }
+
     fn search(&mut self, wanted: Move, longest: Option<usize>, control: &Control) -> Result<Option<Trace>, Limit> {
         let bounded = match &mut self.bounded {
             Some(bounded) => bounded,
@@ -168,8 +209,7 @@ impl Search {
         Statistics { variables: sat.map_or(0, Sat::variables), clauses: sat.map_or(0, Sat::clauses), ..self.statistics }
     }
 
-    /// The places where a number may fail to fit the bit width, or a division may be by zero.
-    pub fn overflows(&self) -> &[Span] {
-        &self.system.overflows
+    pub fn hazards(&self) -> &Hazards {
+        &self.system.hazards
     }
 }

@@ -16,6 +16,9 @@ use crate::{Control, Levers, Limit};
 /// A conjunction is distributed over at most this many other literals of a clause.
 const DISTRIBUTE_OVER: usize = 3;
 
+/// Writing this many clauses takes one unit of work.
+const CLAUSES_PER_WORK: usize = 20;
+
 type Clause = SmallVec<[SatLit; 16]>;
 
 /// A state of a trace, on some lap of its loop. Only gates with past operators differ between laps.
@@ -78,6 +81,7 @@ impl Unrolling {
         control: &Control,
     ) -> Result<(), Limit> {
         let (system, moment) = (Arc::clone(&self.system), moment.into());
+        let mut charged = self.sat.clauses();
         for &lit in lits {
             if self.is_inlined(lit) {
                 self.expand(&system.circuit, &mut unless.into(), lit, moment);
@@ -89,11 +93,12 @@ impl Unrolling {
             while self.define_one() {
                 defined += 1;
                 if defined.is_multiple_of(1 << 14) {
-                    control.check()?;
+                    control.spend((self.sat.clauses() - charged) / CLAUSES_PER_WORK)?;
+                    charged = self.sat.clauses();
                 }
             }
         }
-        control.check()
+        control.spend((self.sat.clauses() - charged) / CLAUSES_PER_WORK)
     }
 
     /// The value of a gate in the last solution, from those of the inputs. An input in no clause is false.

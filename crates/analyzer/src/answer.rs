@@ -1,11 +1,11 @@
 //! How a command came out.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use alnico_ir::{Note, Time};
 use alnico_kernel::{Limit, Statistics};
 
-use crate::{Core, Fault, Finding, Heading, Instance, Solver};
+use crate::{Core, Fault, Finding, Heading, Instance, Problem, Solver};
 
 /// Whether a command has an instance or counterexample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,10 +14,25 @@ pub enum Verdict {
     Sat,
     /// It has none within its bounds.
     Unsat,
-    /// The search was cut short.
+    /// The search was cut short, or the assertion is undefined.
     Unknown,
     /// The command cannot be answered.
     Error,
+}
+
+/// Why the lack of an instance says less than it seems to. Each belongs on the line of the verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caveat {
+    /// The check would pass whatever it asserted, or a deadlock hides a counterexample.
+    Vacuous,
+    /// Whether it is vacuous could not be found out.
+    PerhapsVacuous,
+    /// Some runs or instances were left out, because a number does not fit even [`Answer::bitwidth`].
+    LimitedByWidth,
+    /// Whether a number can fail to fit could not be found out.
+    PerhapsLimitedByWidth,
+    /// A call can go past the recursion depth.
+    CutOffRecursion,
 }
 
 /// The result of one command.
@@ -35,14 +50,26 @@ pub struct Answer {
     pub is_temporal: bool,
     /// The number of states up to which there is no instance, for an `unsat` that is not complete.
     pub bound: Option<u32>,
+    /// The bit width at which the answer was found, if the command got as far as having one.
+    pub bitwidth: Option<u32>,
+    /// The bit width that the command states, if that is a smaller one.
+    pub widened_from: Option<u32>,
+    /// For [`Verdict::Unsat`].
+    pub caveats: Vec<Caveat>,
+    /// With [`Fault::Undefined`], the instance of the facts on which the assertion has no value.
+    pub undefined_on: Option<Instance>,
+    /// Those of [`Remarks::notes`] that the caveats rest on, and so are known this early.
+    pub(crate) notes: Vec<Note>,
     /// The number of states in the first trace.
     pub states: Option<usize>,
     /// The number of instances found.
     pub count: usize,
     /// The kernel's share of the work.
     pub statistics: Statistics,
-    /// From lowering to the last instance.
+    /// From lowering to the last instance, less the questions behind the notes.
     pub elapsed: Duration,
+    /// What those questions took.
+    questioning: Duration,
 }
 
 /// What was worked out about a command after its verdict.
@@ -75,16 +102,23 @@ impl Answer {
             is_complete: false,
             is_temporal: false,
             bound: None,
+            bitwidth: None,
+            widened_from: None,
+            caveats: Vec::new(),
+            undefined_on: None,
+            notes: Vec::new(),
             states: None,
             count: 0,
             statistics: Statistics::default(),
             elapsed: Duration::ZERO,
+            questioning: Duration::ZERO,
         }
     }
 
     /// Takes in what `solver` has just found.
     pub(crate) fn record(&mut self, finding: &Finding, solver: &Solver) {
         let problem = solver.problem();
+        self.record_width(problem);
         self.is_temporal = problem.command().time != Time::Static || problem.lowered.is_bounded();
         match finding {
             Finding::Instance(instance) => {
@@ -98,6 +132,22 @@ impl Answer {
         }
     }
 
+    pub(crate) fn record_width(&mut self, problem: &Problem) {
+        (self.bitwidth, self.widened_from) = (Some(problem.sizes().bitwidth), problem.widened_from());
+    }
+
+    /// Takes in what side questions came to, in the time since `started`.
+    pub(crate) fn record_doubts(&mut self, notes: Vec<Note>, caveats: Vec<Caveat>, started: Instant) {
+        self.is_complete &= !caveats.contains(&Caveat::CutOffRecursion);
+        (self.notes, self.caveats, self.questioning) = (notes, caveats, started.elapsed());
+    }
+
+    /// Takes in the work done since `started`.
+    pub(crate) fn record_work(&mut self, solver: Option<&Solver>, started: Instant) {
+        self.statistics = solver.map(Solver::statistics).unwrap_or_default();
+        self.elapsed = started.elapsed().saturating_sub(self.questioning);
+    }
+
     /// Takes in why the search ended early.
     pub(crate) fn fail(&mut self, fault: Fault) {
         if matches!(fault, Fault::Error(_) | Fault::Stopped(Limit::Solver(_))) {
@@ -106,9 +156,27 @@ impl Answer {
         self.fault = Some(fault);
     }
 
-    /// Whether the verdict is the one that the command's author hopes for.
+    /// Whether the verdict is the one that the command's author hopes for. Only an `expect` hopes for a vacuous pass.
     pub fn is_expected(&self) -> bool {
-        self.verdict == if self.heading.expects_instance() { Verdict::Sat } else { Verdict::Unsat }
+        let hoped_for = if self.heading.expects_instance() { Verdict::Sat } else { Verdict::Unsat };
+        self.verdict == hoped_for && (self.heading.expect.is_some() || !self.caveats.contains(&Caveat::Vacuous))
+    }
+}
+
+impl Caveat {
+    /// `vacuous`, `perhaps-vacuous`, `limited-by-width`, `perhaps-limited-by-width` or `cut-off-recursion`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Caveat::Vacuous => "vacuous",
+            Caveat::PerhapsVacuous => "perhaps-vacuous",
+            Caveat::LimitedByWidth => "limited-by-width",
+            Caveat::PerhapsLimitedByWidth => "perhaps-limited-by-width",
+            Caveat::CutOffRecursion => "cut-off-recursion",
+        }
+    }
+
+    pub(crate) fn is_of_vacuity(self) -> bool {
+        matches!(self, Caveat::Vacuous | Caveat::PerhapsVacuous)
     }
 }
 

@@ -1,41 +1,29 @@
 //! Answers commands side by side, and reports on them in order.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::thread::Scope;
 use std::time::{Duration, Instant};
 
 use alnico_kernel::{Control, Limit, Move, Options};
+use parking_lot::Mutex;
 
-use crate::{Answer, Fault, Finding, Heading, Instance, Remarks, Solver, Spec, Verdict};
-use crate::{cores, memory, notes, with_large_stack};
+use crate::explain::scrutinise;
+use crate::memory::{self, MemoryWatch};
+use crate::{Answer, Fault, Finding, Heading, Instance, Remarks, Settings, Solver, Spec, with_large_stack};
 
 /// How many instances a command may find before the ones ahead of it have been reported.
-const BACKLOG: usize = 1024;
+const BACKLOG: usize = 64;
 
-/// The least time that the questions behind the notes are given.
-const NOTES_TIME: Duration = Duration::from_secs(1);
+/// How often the reporting thread looks whether a command is past a limit.
+const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 
-/// What a survey is given when there is no time-out.
-const SURVEY_TIME: Duration = Duration::from_secs(60);
-
-/// What to find out about each command.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// How to search. Its `jobs` are shared among the commands.
-    pub options: Options,
-    /// For each command.
-    pub timeout: Option<Duration>,
-    /// The most instances to find for each command.
-    pub repeat: usize,
-    /// Find one instance of each isomorphism class.
-    pub distinct: bool,
-    /// Ask the side questions behind [`Remarks::notes`].
-    pub notes: bool,
-    /// Find [`Remarks::core`].
-    pub core: bool,
-}
+/// How long a command has to notice a limit. CaDiCaL does not call back in some phases, which can last for minutes.
+const GRACE: Duration = Duration::from_millis(150);
 
 /// News of one command: its instances, then its answer, then its remarks.
+#[expect(clippy::large_enum_variant, reason = "there are two large events to a command")]
 pub enum Event {
     /// One more instance.
     Found(Instance),
@@ -49,86 +37,142 @@ pub enum Event {
 pub struct Batch<'a> {
     spec: &'a Spec,
     settings: &'a Settings,
-    commands: Vec<(usize, Control)>,
+    tasks: Vec<Task>,
+    /// How many commands some thread has begun.
+    begun: AtomicUsize,
     /// How many commands have been reported in full.
     reported: AtomicUsize,
     retrying: Mutex<()>,
 }
 
-impl Default for Settings {
-    fn default() -> Settings {
-        Settings { options: Options::default(), timeout: None, repeat: 1, distinct: false, notes: true, core: false }
-    }
+struct Task {
+    index: usize,
+    control: Control,
+    /// Once it has begun: what its present phase runs under, and what is known so far.
+    standing: Mutex<Option<(Control, Answer)>>,
 }
 
 impl<'a> Batch<'a> {
-    /// Setting `cancelled`, from a signal handler for instance, ends every command as [`Verdict::Unknown`].
+    /// Setting `cancelled`, from a signal handler for instance, ends every command as [`crate::Verdict::Unknown`].
     pub fn new(spec: &'a Spec, indices: &[usize], settings: &'a Settings, cancelled: &Arc<AtomicBool>) -> Batch<'a> {
-        let commands = indices.iter().map(|&index| (index, Control::from_flag(Arc::clone(cancelled)))).collect();
-        Batch { spec, settings, commands, reported: AtomicUsize::new(0), retrying: Mutex::new(()) }
+        let task = |&index: &usize| Task {
+            index,
+            control: Control::from_flag(Arc::clone(cancelled)),
+            standing: Mutex::default(),
+        };
+        let (begun, reported, retrying) = Default::default();
+        Batch { spec, settings, tasks: indices.iter().map(task).collect(), begun, reported, retrying }
     }
 
     /// The command that the next report waits for, and the trace length it is trying (0 while it translates).
     pub fn progress(&self) -> Option<(&Heading, u32)> {
-        let (index, control) = self.commands.get(self.reported.load(Relaxed))?;
-        Some((&self.spec.commands()[*index], control.states()))
+        let task = self.tasks.get(self.reported.load(Relaxed))?;
+        Some((&self.spec.commands()[task.index], task.control.states()))
     }
 
     /// Calls `report` on this thread with the events of each command in turn. An error from it cancels the rest.
+    ///
+    /// A command that is past a limit is reported within half a second, but this returns only when its thread has ended.
     pub fn run<E>(&self, mut report: impl FnMut(&Heading, Event) -> Result<(), E>) -> Result<(), E> {
         let mut outcome = Ok(());
-        let mut deliver = |position: usize, event: Event| {
-            let (index, control) = &self.commands[position];
+        let mut deliver = |task: &Task, event: Event| {
             let is_last = matches!(event, Event::Remarked(_));
             if outcome.is_ok() {
-                outcome = report(&self.spec.commands()[*index], event);
+                outcome = with_large_stack(|| report(&self.spec.commands()[task.index], event));
             }
             if outcome.is_err() {
-                control.cancel();
+                self.tasks.iter().for_each(|task| task.control.cancel());
             }
             self.reported.fetch_add(is_last.into(), Relaxed);
         };
-
-        let (count, jobs) = (self.commands.len(), self.settings.options.jobs.max(1));
-        let builder = || rayon::ThreadPoolBuilder::new().num_threads(jobs.min(count)).stack_size(memory::stack_bytes());
-        match (jobs > 1 && count > 1).then(|| builder().build().ok()).flatten() {
-            Some(pool) => pool.in_place_scope_fifo(|scope| {
-                let start = |position: usize| {
-                    let (sender, receiver) = mpsc::sync_channel(BACKLOG);
-                    // A command may use the cores that those after it will leave idle.
-                    let share = (jobs / (count - position)).max(1);
-                    scope.spawn_fifo(move |_| self.answer(position, share, &mut |event| drop(sender.send(event))));
-                    receiver
-                };
-                let receivers: Vec<_> = (0..count).map(start).collect();
-                for (position, receiver) in receivers.into_iter().enumerate() {
-                    receiver.into_iter().for_each(|event| deliver(position, event));
+        self.begun.store(0, Relaxed);
+        let (senders, receivers): (Vec<_>, Vec<_>) = self.tasks.iter().map(|_| mpsc::sync_channel(BACKLOG)).unzip();
+        let senders: Vec<_> = senders.into_iter().map(|sender| Mutex::new(Some(sender))).collect();
+        std::thread::scope(|scope| {
+            let wanted = self.settings.options.jobs.clamp(1, self.tasks.len().max(1));
+            let has_workers = (0..wanted).filter(|_| self.start_worker(scope, &senders)).count() > 0;
+            for (position, (task, receiver)) in self.tasks.iter().zip(receivers).enumerate() {
+                if !has_workers {
+                    with_large_stack(|| self.answer(position, &mut |event| deliver(task, event)));
+                } else if !self.relay(task, &receiver, &mut |event| deliver(task, event)) {
+                    self.start_worker(scope, &senders);
                 }
-            }),
-            None => with_large_stack(|| {
-                (0..count).for_each(|position| self.answer(position, jobs, &mut |event| deliver(position, event)));
-            }),
-        }
+            }
+        });
         outcome
     }
 
-    /// A command's solver and its first finding.
+    /// Starts a thread that answers commands until none is left, and says whether there is one.
+    fn start_worker<'s>(&'s self, scope: &'s Scope<'s, '_>, senders: &'s [Mutex<Option<SyncSender<Event>>>]) -> bool {
+        let work = move || loop {
+            let position = self.begun.fetch_add(1, Relaxed);
+            let Some(sender) = senders.get(position).and_then(|sender| sender.lock().take()) else { break };
+            self.answer(position, &mut |event| _ = sender.send(event));
+        };
+        std::thread::Builder::new().stack_size(memory::stack_bytes()).spawn_scoped(scope, work).is_ok()
+    }
+
+    /// Passes on the events of one command. If it overstays a limit, makes up its last ones and gives `false`.
+    fn relay(&self, task: &Task, events: &Receiver<Event>, deliver: &mut dyn FnMut(Event)) -> bool {
+        let (mut is_answered, mut overdue_since) = (false, None);
+        // Beside other commands, one that is out of memory may be waiting to try again.
+        let memory = self.is_alone().then(|| Arc::new(MemoryWatch::default()));
+        loop {
+            match events.recv_timeout(WATCH_INTERVAL) {
+                Ok(event @ Event::Remarked(_)) => {
+                    deliver(event);
+                    return true;
+                }
+                Ok(event) => {
+                    is_answered |= matches!(event, Event::Answered(_));
+                    overdue_since = None;
+                    deliver(event);
+                    continue;
+                }
+                Err(RecvTimeoutError::Disconnected) => return true,
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            let Some((control, mut answer)) = task.standing.lock().clone() else { continue };
+            let watched = memory.clone().map_or(control.clone(), |memory| control.watched_by(memory));
+            let Err(limit) = watched.check() else { continue };
+            if overdue_since.get_or_insert_with(Instant::now).elapsed() < GRACE {
+                continue;
+            }
+            task.control.cancel();
+            let notes = answer.notes.clone();
+            if !is_answered {
+                answer.fail(limit.into());
+                deliver(Event::Answered(answer));
+            }
+            deliver(Event::Remarked(Remarks { notes, ..Remarks::default() }));
+            return false;
+        }
+    }
+
+    fn is_alone(&self) -> bool {
+        self.tasks.len() == 1 || self.settings.options.jobs <= 1
+    }
+
+    /// A command's solver, if it has one, and its first finding.
     fn begin(
         &self,
-        index: usize,
         options: &Options,
         control: &Control,
-    ) -> (Result<Solver, Fault>, Option<Result<Finding, Fault>>) {
-        let attempt = || {
-            let solver = control.check().map_err(Fault::from).and_then(|()| self.spec.solver(index, options));
-            let mut solver = solver.map(|solver| if self.settings.distinct { solver.distinct() } else { solver });
-            let first = solver.as_mut().ok().map(|solver| solver.find(Move::Next, control));
-            (solver, first)
+        answer: &mut Answer,
+    ) -> (Option<Solver>, Result<Finding, Fault>) {
+        let mut attempt = || {
+            let solver = control.check().map_err(Fault::from);
+            match solver.and_then(|()| self.settings.solver(self.spec, answer.heading.index, options)) {
+                Ok(mut solver) => {
+                    let finding = scrutinise(&mut solver, self.settings.notes, control, answer);
+                    (Some(solver), finding)
+                }
+                Err(fault) => (None, Err(fault)),
+            }
         };
-        let is_alone = self.commands.len() == 1 || self.settings.options.jobs <= 1;
         match attempt() {
             // Another command may have used the memory. Those that were stopped try again one at a time.
-            (solver, Some(Err(Fault::Stopped(Limit::Memory { .. })))) if !is_alone => {
+            (solver, Err(Fault::Stopped(Limit::Memory { .. }))) if !self.is_alone() => {
                 drop(solver);
                 let _turn = self.retrying.lock();
                 attempt()
@@ -137,71 +181,46 @@ impl<'a> Batch<'a> {
         }
     }
 
-    fn answer(&self, position: usize, jobs: usize, emit: &mut dyn FnMut(Event)) {
-        let (index, root) = &self.commands[position];
+    fn answer(&self, position: usize, emit: &mut dyn FnMut(Event)) {
+        let task = &self.tasks[position];
+        // A command may use the cores that those after it will leave idle.
+        let jobs = (self.settings.options.jobs / (self.tasks.len() - position)).max(1);
         let options = Options { jobs, ..self.settings.options.clone() };
-        let (started, control) = (Instant::now(), root.child(self.settings.timeout));
-        let mut answer = Answer::pending(self.spec.commands()[*index].clone());
-        let (mut solver, mut first) = self.begin(*index, &options, &control);
-        let searched = solver.as_mut().map_err(|fault| fault.clone()).and_then(|solver| {
-            while answer.count < self.settings.repeat {
-                let finding = first.take().unwrap_or_else(|| solver.find(Move::Next, &control))?;
-                answer.record(&finding, solver);
-                let Finding::Instance(instance) = finding else { break };
-                emit(Event::Found(instance));
+        let (started, control) = (Instant::now(), task.control.child(self.settings.timeout));
+        let mut answer = Answer::pending(self.spec.commands()[task.index].clone());
+        let publish =
+            |control: &Control, answer: &Answer| *task.standing.lock() = Some((control.clone(), answer.clone()));
+        publish(&control, &answer);
+        let (mut solver, mut finding) = self.begin(&options, &control, &mut answer);
+        while let (Some(solver), Ok(Finding::Instance(instance))) = (&mut solver, &finding) {
+            publish(&control, &answer);
+            emit(Event::Found(instance.clone()));
+            if answer.count >= self.settings.repeat {
+                break;
             }
-            Ok(())
-        });
-        if let Err(fault) = searched {
+            finding = solver.find(Move::Next, &control).inspect(|finding| answer.record(finding, solver));
+        }
+        if let Err(fault) = finding {
             answer.fail(fault);
         }
-        answer.statistics = solver.as_ref().map(Solver::statistics).unwrap_or_default();
-        answer.elapsed = started.elapsed();
-        tracing::info!(
-            "{}: {} in {:.1?}; {:?}",
-            answer.heading,
-            answer.verdict.name(),
-            answer.elapsed,
-            answer.statistics
-        );
-        if tracing::enabled!(tracing::Level::INFO)
-            && let Some(proof) = solver.as_ref().ok().and_then(Solver::proof)
-        {
-            let lemmas: String = proof.lemmas.iter().map(|lemma| format!("\n  {lemma}")).collect();
-            let (heading, depth, count) = (&answer.heading, proof.depth, proof.lemmas.len());
-            tracing::info!("{heading}: proved by induction of depth {depth}; lemmas: {count}{lemmas}");
-        }
+        answer.record_work(solver.as_ref(), started);
+        log(&answer, solver.as_ref());
+        let control = self.settings.remarking(&task.control);
+        publish(&control, &answer);
         emit(Event::Answered(answer.clone()));
-        let remarks = solver.as_ref().map(|solver| self.settings.remark(solver, &answer, &options, root));
+        let remarks = solver.as_ref().map(|solver| self.settings.remark(solver, &answer, &control));
         emit(Event::Remarked(remarks.unwrap_or_default()));
     }
 }
 
-impl Settings {
-    /// The notes and the core that these settings ask for.
-    pub(crate) fn remark(&self, solver: &Solver, answer: &Answer, options: &Options, control: &Control) -> Remarks {
-        let (mut remarks, problem) = (Remarks::default(), solver.problem());
-        if answer.verdict.is_decided() {
-            remarks.notes.extend(notes::overflows(problem, solver.overflows()));
-            remarks.notes.extend(self.notes.then(|| notes::misfits(problem)).into_iter().flatten());
-        }
-        // What one share lacks says nothing about the model.
-        if options.shard.is_some() {
-            return remarks;
-        }
-        if answer.verdict == Verdict::Unsat && self.notes {
-            remarks.notes.extend(notes::doubts(problem, options, &control.child(Some(answer.elapsed.max(NOTES_TIME)))));
-            if remarks.notes.iter().all(|note| note.code == "overflow") {
-                remarks.notes.extend(solver.proof().and_then(|proof| notes::proved_by_deadlock(problem, &proof)));
-            }
-        }
-        if answer.verdict == Verdict::Sat && self.notes {
-            remarks.findings =
-                problem.lowered.survey(problem, options, &control.child(self.timeout.or(Some(SURVEY_TIME))));
-        }
-        if answer.verdict == Verdict::Unsat && self.core {
-            remarks.core = Some(cores::minimal(problem, options, &control.child(self.timeout)));
-        }
-        remarks
+fn log(answer: &Answer, solver: Option<&Solver>) {
+    let Answer { heading, verdict, elapsed, statistics, .. } = answer;
+    tracing::info!("{heading}: {} in {elapsed:.1?}; {statistics:?}", verdict.name());
+    if tracing::enabled!(tracing::Level::INFO)
+        && let Some(proof) = solver.and_then(Solver::proof)
+    {
+        let lemmas: String = proof.lemmas.iter().map(|lemma| format!("\n  {lemma}")).collect();
+        let (depth, count) = (proof.depth, proof.lemmas.len());
+        tracing::info!("{heading}: proved by induction of depth {depth}; lemmas: {count}{lemmas}");
     }
 }

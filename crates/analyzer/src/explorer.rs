@@ -6,7 +6,8 @@ use std::time::Instant;
 use alnico_ir::{Relation, TupleSet};
 use alnico_kernel::{Control, Move, Options, Pin};
 
-use crate::{Answer, Core, Fault, Finding, Listing, Problem, Remarks, Settings, Solver, Spec, cores};
+use crate::explain::{cores, scrutinise};
+use crate::{Answer, Core, Fault, Finding, Listing, Problem, Remarks, Settings, Solver, Spec};
 
 /// A command's instances, one at a time, with a way back.
 pub struct Explorer {
@@ -63,8 +64,7 @@ impl Explorer {
     /// Looks for the first instance. There is no explorer for a command that cannot be lowered.
     pub fn start(spec: &Spec, index: usize, settings: &Settings, control: &Control) -> (Answer, Option<Explorer>) {
         let (started, mut answer) = (Instant::now(), Answer::pending(spec.commands()[index].clone()));
-        let solver = match spec.solver(index, &settings.options) {
-            Ok(solver) if settings.distinct => solver.distinct(),
+        let solver = match settings.solver(spec, index, &settings.options) {
             Ok(solver) => solver,
             Err(fault) => {
                 answer.fail(fault);
@@ -75,9 +75,8 @@ impl Explorer {
         let mut explorer =
             Explorer { solver, steering: None, settings: settings.clone(), found, trail, undone, focus: 0 };
         let control = &control.child(settings.timeout);
-        match explorer.solver.find(Move::Next, control) {
+        match scrutinise(&mut explorer.solver, settings.notes, control, &mut answer) {
             Ok(finding) => {
-                answer.record(&finding, &explorer.solver);
                 if let Finding::Instance(instance) = finding {
                     let first = instance.listing();
                     let first = if first.is_unrolled() { explorer.forkable(first, control) } else { first };
@@ -87,13 +86,13 @@ impl Explorer {
             }
             Err(fault) => answer.fail(fault),
         }
-        (answer.statistics, answer.elapsed) = (explorer.solver.statistics(), started.elapsed());
+        answer.record_work(Some(&explorer.solver), started);
         (answer, Some(explorer))
     }
 
     /// The notes and the core that the settings ask for, given the answer from [`Explorer::start`].
     pub fn remarks(&self, answer: &Answer, control: &Control) -> Remarks {
-        self.settings.remark(&self.solver, answer, &self.settings.options, control)
+        self.settings.remark(&self.solver, answer, &self.settings.remarking(control))
     }
 
     /// For a command without an instance.

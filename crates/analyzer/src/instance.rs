@@ -46,3 +46,9 @@ impl Instance {
         Instance::new(Arc::clone(&self.problem), trace)
     }
 }
+
+impl std::fmt::Debug for Instance {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Instance").field("trace", &self.trace).finish_non_exhaustive()
+    }
+}

@@ -21,7 +21,7 @@
 
 mod answer;
 mod batch;
-mod cores;
+mod explain;
 mod explorer;
 mod inspection;
 mod instance;
@@ -34,11 +34,11 @@ mod memory;
 mod names;
 mod narrator;
 mod notations;
-mod notes;
 mod port;
 mod problem;
 mod query;
 mod resize;
+mod settings;
 mod solver;
 mod spec;
 mod wording;
@@ -49,9 +49,9 @@ pub use alnico_kernel::{
 };
 pub use alnico_syntax::{Diagnostic, Disk, Loader, Memory, Severity, Sources, Span, TextSize};
 
-pub use crate::answer::{Answer, Discovery, Remarks, Verdict};
-pub use crate::batch::{Batch, Event, Settings};
-pub use crate::cores::Core;
+pub use crate::answer::{Answer, Caveat, Discovery, Remarks, Verdict};
+pub use crate::batch::{Batch, Event};
+pub use crate::explain::cores::Core;
 pub use crate::explorer::{Exploration, Explorer};
 pub use crate::inspection::Inspection;
 pub use crate::instance::Instance;
@@ -62,5 +62,6 @@ pub use crate::port::{Comparison, Port, Replay, Target};
 pub use crate::problem::Problem;
 pub use crate::query::Reading;
 pub use crate::resize::Resize;
+pub use crate::settings::Settings;
 pub use crate::solver::{Fault, Finding, Solver};
 pub use crate::spec::{Heading, LoadOptions, Rejected, Spec};

@@ -20,7 +20,8 @@ static LIMIT: AtomicU64 = AtomicU64::new(0);
 
 /// Sets how much resident memory the whole process may use before a search ends with [`Limit::Memory`].
 ///
-/// The default is two thirds of the machine's or the container's memory, or a quarter of a limited address space.
+/// The default is two thirds of the machine's or the container's memory. A quarter of a limited address space counts
+/// instead of either, if that is less.
 pub fn limit_memory(megabytes: u64) {
     LIMIT.store(megabytes.saturating_mul(MEGABYTE), Relaxed);
 }
@@ -80,11 +81,11 @@ fn refuse_if(is_exceeded: bool) -> Result<(), Limit> {
 
 fn limit() -> u64 {
     static DEFAULT: OnceLock<u64> = OnceLock::new();
-    let default = || {
-        let shares = [physical_bytes().map(|bytes| bytes / 3 * 2), address_space().map(|bytes| bytes / 4)];
-        shares.into_iter().flatten().min().unwrap_or(u64::MAX)
+    let wanted = match LIMIT.load(Relaxed) {
+        0 => *DEFAULT.get_or_init(|| physical_bytes().map_or(u64::MAX, |bytes| bytes / 3 * 2)),
+        bytes => bytes,
     };
-    Some(LIMIT.load(Relaxed)).filter(|&bytes| bytes > 0).unwrap_or_else(|| *DEFAULT.get_or_init(default))
+    address_space().map_or(wanted, |bytes| wanted.min(bytes / 4))
 }
 
 /// Of the machine, or of the control group if that has less.

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use alnico_eval::Evaluator;
 use alnico_ir::{Command, CommandKind, Model, Semantics, SigId, Sizes, Steps, Time, Trace};
-use alnico_kernel::{Control, ExportError, Format, Options, Search};
+use alnico_kernel::{Control, ExportError, Format, Limit, Options, Search, limits};
 use alnico_syntax::Diagnostic;
 
 use crate::narrator::Narrator;
@@ -19,6 +19,8 @@ pub struct Problem {
     command: Command,
     sizes: Sizes,
     semantics: Semantics,
+    /// The bit width that the command states, if it is solved at a larger one.
+    widened_from: Option<u32>,
     pub(crate) narrator: OnceLock<Option<Narrator>>,
 }
 
@@ -43,7 +45,7 @@ impl Problem {
         semantics: Semantics,
     ) -> Result<Problem, Fault> {
         let sizes = Sizes::derive(lowered.model(), &command)?;
-        Ok(Problem { heading, lowered, command, sizes, semantics, narrator: OnceLock::new() })
+        Ok(Problem { heading, lowered, command, sizes, semantics, widened_from: None, narrator: OnceLock::new() })
     }
 
     /// The command as the user knows it.
@@ -64,6 +66,11 @@ impl Problem {
     /// What follows from its scopes.
     pub fn sizes(&self) -> &Sizes {
         &self.sizes
+    }
+
+    /// The bit width that the command states, if it is solved at a larger one.
+    pub fn widened_from(&self) -> Option<u32> {
+        self.widened_from
     }
 
     /// What numbers and recursion mean.
@@ -100,20 +107,43 @@ impl Problem {
                 scope.size = scope.size.checked_add(growth.step.max(1)).filter(|&size| size <= growth.last)?;
             }
         }
-        Some(Problem::scoped(self.heading.clone(), Arc::clone(&self.lowered), command, self.semantics))
+        Some(self.rescoped(command))
+    }
+
+    /// The same command with more integers, and sequences as long as before.
+    pub(crate) fn widened(&self, bitwidth: u32) -> Result<Problem, Fault> {
+        if bitwidth > limits::ATOMS.ilog2() {
+            let message = format!(
+                "a number does not fit `{} Int`, and `{bitwidth} Int` is past the limit of {} atoms",
+                self.sizes.bitwidth,
+                limits::ATOMS
+            );
+            return Err(Limit::Size { message, span: self.heading.span }.into());
+        }
+        let mut command = self.command.clone();
+        (command.scopes.bitwidth, command.scopes.max_seq) = (Some(bitwidth), Some(self.sizes.max_seq));
+        Ok(Problem { widened_from: self.widened_from.or(Some(self.sizes.bitwidth)), ..self.rescoped(command)? })
+    }
+
+    fn rescoped(&self, command: Command) -> Result<Problem, Fault> {
+        let problem = Problem::scoped(self.heading.clone(), Arc::clone(&self.lowered), command, self.semantics)?;
+        Ok(Problem { widened_from: self.widened_from, ..problem })
     }
 
     /// Another lowering of the same command, at the same scope.
     pub(crate) fn relowered(&self, lower: impl FnOnce(&dyn Lowered) -> Option<Arc<dyn Lowered>>) -> Option<Problem> {
         let lowered = lower(&*self.lowered)?;
         let command = Command { scopes: self.command.scopes.clone(), ..lowered.command().clone() };
-        let (heading, sizes, semantics) = (self.heading.clone(), self.sizes.clone(), self.semantics);
-        Some(Problem { heading, lowered, command, sizes, semantics, narrator: OnceLock::new() })
+        let (heading, sizes) = (self.heading.clone(), self.sizes.clone());
+        Some(Problem { heading, lowered, command, sizes, narrator: OnceLock::new(), ..*self })
     }
 
-    /// A related question, over the same string atoms even if it mentions fewer.
+    /// A related question, over the same integers, and the same string atoms even if it mentions fewer.
     pub(crate) fn variant(&self, model: Model, mut command: Command) -> Result<Problem, Fault> {
-        command.scopes.sigs.iter_mut().for_each(|scope| scope.growth = None);
+        for scope in &mut command.scopes.sigs {
+            scope.growth = None;
+        }
+        (command.scopes.bitwidth, command.scopes.max_seq) = (self.command.scopes.bitwidth, self.command.scopes.max_seq);
         let lowered = Arc::new(Bare { model, command: command.clone() });
         let mut variant = Problem::scoped(self.heading.clone(), lowered, command, self.semantics)?;
         if variant.sizes.strings.len() <= self.sizes.strings.len() {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use alnico_eval::Gap;
 use alnico_ir::{CommandError, Relation, Time, Trace, TupleSet};
-use alnico_kernel::{Control, Failure, Limit, Move, Options, Outcome, ProofSummary, Search, Statistics};
+use alnico_kernel::{
+    Cause, Control, Failure, Hazard, Hazards, Limit, Move, Options, Outcome, Probe, ProofSummary, Search, Statistics,
+};
 use alnico_syntax::{Diagnostic, Span};
 use itertools::Itertools;
 
@@ -14,6 +16,9 @@ use crate::memory::MemoryWatch;
 use crate::{Instance, Problem, iterations, with_large_stack};
 
 /// Finds the instances of a command one after another. It translates the command when first asked.
+///
+/// It solves just what is stated. Whether the lack of a counterexample is a pass takes a [`crate::Batch`] or an
+/// [`crate::Explorer`], which look into the bit width, undefined values and vacuity.
 pub struct Solver {
     problem: Arc<Problem>,
     options: Options,
@@ -25,6 +30,8 @@ pub struct Solver {
     classes: Option<Classes>,
     /// Whether the problem is solved just as it was lowered.
     is_plain: bool,
+    /// If it looks for instances of the facts on which the goal is undefined, what may make it so.
+    undefined_by: Option<Cause>,
     /// The first instance, if later ones come from another lowering and so may repeat it.
     first: Option<Instance>,
 }
@@ -49,6 +56,15 @@ pub enum Fault {
     /// The search was cut short.
     #[error(transparent)]
     Stopped(#[from] Limit),
+    /// There is no counterexample, but on some instance of the facts this part of the assertion has no value.
+    #[error("the assertion is undefined on an instance of the facts")]
+    Undefined(Span),
+}
+
+impl Finding {
+    pub(crate) fn has_instance(&self) -> bool {
+        matches!(self, Finding::Instance(_))
+    }
 }
 
 impl Solver {
@@ -64,6 +80,7 @@ impl Solver {
             memory: Arc::default(),
             classes: None,
             is_plain: false,
+            undefined_by: None,
             first: None,
         }
     }
@@ -77,6 +94,20 @@ impl Solver {
 
     pub(crate) fn plain(self) -> Solver {
         Solver { is_plain: true, ..self }
+    }
+
+    pub(crate) fn seeking_undefined(self, cause: Cause) -> Solver {
+        Solver { undefined_by: Some(cause), ..self.plain() }
+    }
+
+    /// A fresh solver like this one for another problem, whose statistics go on from these.
+    pub(crate) fn restarted(&self, problem: Problem) -> Solver {
+        let solver = Solver { earlier: self.statistics(), ..Solver::new(problem, self.options.clone()) };
+        if self.classes.is_some() { solver.distinct() } else { solver }
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.options
     }
 
     /// The command, at the scope that the search has reached.
@@ -94,12 +125,8 @@ impl Solver {
 
     /// Looks for an instance that no earlier call returned. The first move should be [`Move::Next`].
     pub fn find(&mut self, direction: Move, control: &Control) -> Result<Finding, Fault> {
-        let control = &control.watched_by(Arc::clone(&self.memory) as _);
-        let attempt = AssertUnwindSafe(|| with_large_stack(|| self.find_best(direction, control)));
-        catch_unwind(attempt).unwrap_or_else(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Err(Fault::internal(text.unwrap_or("a panic"), self.problem.heading().span))
-        })
+        let control = control.watched_by(Arc::clone(&self.memory) as _);
+        guarded(self.problem.heading().span, &control, |control| self.find_best(direction, control))
     }
 
     /// The work done so far.
@@ -117,9 +144,15 @@ impl Solver {
         self.search.as_ref()?.proof(self.problem.model())
     }
 
-    /// The places where a number may fail to fit the bit width, or a division may be by zero.
-    pub fn overflows(&self) -> &[Span] {
-        self.search.as_ref().map_or(&[], Search::overflows)
+    /// The places where a number may be undefined, for all that the translation can tell.
+    pub fn overflows(&self) -> Vec<Span> {
+        let sites = self.hazards().sites.iter().filter(|site| site.hazard != Hazard::Recursion && !site.is_equation);
+        sites.map(|site| site.span).unique().collect()
+    }
+
+    pub(crate) fn hazards(&self) -> &Hazards {
+        static NONE: Hazards = Hazards { sites: Vec::new(), given_width: 0, computed_width: 0 };
+        self.search.as_ref().map_or(&NONE, Search::hazards)
     }
 
     /// Where loops are unrolled, the first instance is cut down and the others come from a lowering made for listing.
@@ -154,8 +187,9 @@ impl Solver {
             let search = match &mut self.search {
                 Some(search) => search,
                 None => {
+                    let (model, probe) = (problem.model(), self.undefined_by.map(Probe::Undefined));
                     let search =
-                        Search::new(problem.model(), problem.command(), problem.sizes(), &self.options, control);
+                        Search::probing(model, problem.command(), problem.sizes(), &self.options, probe, control);
                     match (!self.is_plain && !self.has_found).then(|| problem.lowered.unbounded()).flatten() {
                         Some((model, command)) => {
                             self.search.insert(search?.with_abstraction(model, command, problem.sizes().clone()))
@@ -189,7 +223,10 @@ impl Solver {
         let started = std::time::Instant::now();
         let should_stop = || control.check().is_err();
         let mut evaluator = self.problem.evaluator(&trace).stop_when(&should_stop);
-        if let Err(violation) = evaluator.check() {
+        let expected_gap = self.undefined_by.map(|_| Gap::Undefined);
+        if let Err(violation) = evaluator.check()
+            && (expected_gap.is_none() || violation.gap != expected_gap)
+        {
             if violation.gap == Some(Gap::Unknown) {
                 control.check()?;
             }
@@ -208,6 +245,18 @@ impl Solver {
     }
 }
 
+/// Runs the kernel on a large stack, and makes a panic an internal error of the command at `span`.
+pub(crate) fn guarded<T>(
+    span: Span,
+    control: &Control,
+    work: impl FnOnce(&Control) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    catch_unwind(AssertUnwindSafe(|| with_large_stack(|| work(control)))).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Fault::internal(text.unwrap_or("a panic"), span))
+    })
+}
+
 impl Fault {
     fn internal(what: &str, span: Span) -> Fault {
         let diagnostic = Diagnostic::error(span, format!("internal error: {what}"));
@@ -218,7 +267,7 @@ impl Fault {
     pub fn span(&self) -> Option<Span> {
         let span = match self {
             Fault::Error(diagnostic) => diagnostic.span,
-            Fault::Stopped(Limit::Size { span, .. }) => *span,
+            Fault::Stopped(Limit::Size { span, .. }) | Fault::Undefined(span) => *span,
             Fault::Stopped(_) => return None,
         };
         (!span.is_generated()).then_some(span)

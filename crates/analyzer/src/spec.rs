@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use alnico_ir::{Behaviour, Command, CommandKind};
+use alnico_ir::{Command, CommandKind};
 use alnico_kernel::Options;
 use alnico_syntax::{Diagnostic, Disk, Loader, Sources, Span};
 use itertools::Itertools;
 
-use crate::narrator::is_made_of_actions;
 use crate::notations::Frontend;
 use crate::{Fault, Notation, Problem, Resize, Solver, with_large_stack};
 
@@ -124,31 +123,6 @@ impl Spec {
     /// A search for the instances of a command.
     pub fn solver(&self, index: usize, options: &Options) -> Result<Solver, Fault> {
         Ok(Solver::new(self.problem(index, options)?, options.clone()))
-    }
-
-    /// Warns of each Electrum action that leaves a `var` relation free to take any value in these commands.
-    pub fn frame_warnings(&self, indices: &[usize]) -> Vec<Diagnostic> {
-        let (mut scratch, mut warnings) = (None, Vec::new());
-        for &index in indices.iter().filter(|_| self.notation == Notation::Electrum) {
-            let Ok(lowered) = self.frontend.lower(index, false) else { continue };
-            if !lowered.command().is_lasso() {
-                continue;
-            }
-            // The commands of an Electrum model all speak of the same terms.
-            let model = scratch.get_or_insert_with(|| lowered.model().clone());
-            let behaviour = Behaviour::of_command(model, lowered.command());
-            // A lone step formula is as likely to be a property as a transition relation.
-            let machine = behaviour.machine(model).filter(|it| it.actions.len() > 1 && is_made_of_actions(model, it));
-            let Some(machine) = machine else { continue };
-            for slip in behaviour.unconstrained(model, &machine) {
-                let names = || slip.relations.iter().map(|&relation| &model.name(relation).text);
-                let list = names().map(|name| format!("`{name}`")).join(", ");
-                let frames = names().map(|name| format!("{name}' = {name}")).join(" and ");
-                let message = format!("the action `{}` leaves {list} free to change", slip.action.text);
-                warnings.push(Diagnostic::warning(slip.action.span, message).with_help(format!("add `{frames}`")));
-            }
-        }
-        warnings.into_iter().unique().collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Values, steps and states as every format writes them.
 
-use alnico_ir::{Choice, Step, TupleSet};
+use alnico_ir::{Blame, Choice, Step, TupleSet};
 use alnico_syntax::Sources;
 use itertools::Itertools;
 
@@ -53,7 +53,11 @@ impl Listing {
         let blame = self.story.blame.as_ref()?;
         let text = sources.snippet(blame.span).split_whitespace().join(" ");
         let cut = if text.chars().count() > MAX_QUOTE_CHARS { " ..." } else { "" };
-        let verb = if blame.is_true { "holds" } else { "is false" };
+        let verb = match blame {
+            Blame { is_undefined: true, .. } => "is undefined",
+            Blame { is_true: true, .. } => "holds",
+            _ => "is false",
+        };
         let state = if self.is_timed() { format!(" in state {}", blame.moment) } else { String::new() };
         let values =
             blame.bindings.iter().map(|it| format!("{} = {}", it.name, self.format(&it.value, true))).join(", ");

@@ -124,12 +124,16 @@ impl<'a> Reporter<'a> {
     }
 
     fn found(&mut self, heading: &Heading, instance: &Instance) -> Result<()> {
-        let number = self.count;
-        self.count += 1;
         if !self.is_numbered || self.arguments.format.is_prose() {
-            let count = self.is_numbered.then_some(self.count);
+            let count = self.is_numbered.then_some(self.count + 1);
             self.say(|palette| summary::found(heading, instance, count, palette))?;
         }
+        self.write_instance(heading, instance)
+    }
+
+    fn write_instance(&mut self, heading: &Heading, instance: &Instance) -> Result<()> {
+        let number = self.count;
+        self.count += 1;
         let text = self.render(instance);
         match (&mut self.folder, self.arguments.format) {
             (_, Format::None) => {}
@@ -169,6 +173,9 @@ impl<'a> Reporter<'a> {
         if answer.verdict != Verdict::Sat || self.is_numbered {
             let sources = self.spec.sources();
             self.say(|palette| summary::answer(&answer, sources, palette))?;
+        }
+        if let Some(instance) = &answer.undefined_on {
+            self.write_instance(&answer.heading, instance)?;
         }
         self.answer = Some(answer);
         Ok(())

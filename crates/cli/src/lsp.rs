@@ -20,7 +20,11 @@ fn describe(spec: &Spec, answer: &Answer, instance: Option<&Instance>, remarks: 
             summary::found(&answer.heading, instance, None, palette)
                 + &text::instance(&instance.listing(), sources, palette)
         }
-        None => summary::answer(answer, sources, palette),
+        None => {
+            let shown =
+                answer.undefined_on.as_ref().map(|instance| text::instance(&instance.listing(), sources, palette));
+            summary::answer(answer, sources, palette) + &shown.unwrap_or_default()
+        }
     };
     result + &summary::remarks(remarks, sources, palette)
 }

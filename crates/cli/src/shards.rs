@@ -54,6 +54,10 @@ struct Line {
     expected: bool,
     states: Option<usize>,
     count: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bitwidth: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    caveats: Vec<String>,
     notes: Box<RawValue>,
     #[serde(skip_serializing)]
     shard: Share,
@@ -185,13 +189,20 @@ fn join(command: usize, lines: Vec<Line>, count: u32) -> Result<Line> {
     let open = lines.iter().filter(|line| is_open(line)).min_by_key(|line| line.verdict);
     let open = open
         .map(|line| format!("shard {}/{count}: {}", line.shard.index, line.reason.as_deref().unwrap_or("no answer")));
-    let best = lines.into_iter().min_by_key(|line| (line.verdict, line.states)).context("a command has shards")?;
+    let caveats = lines.iter().flat_map(|line| line.caveats.clone()).unique().collect();
+    let narrowest = lines.iter().filter_map(|line| line.bitwidth).min();
+    // Only the first share asks for the notes, and of equals it is the one that stays.
+    let rank = |line: &Line| (line.verdict, line.bitwidth.filter(|_| line.verdict == Verdict::Sat), line.states);
+    let mut best = lines.into_iter().min_by_key(rank).context("a command has shards")?;
+    if best.verdict == Verdict::Unsat {
+        (best.caveats, best.bitwidth) = (caveats, narrowest);
+    }
     let (reason, expected) = match best.verdict {
         Verdict::Sat => (
             open.filter(|_| best.states > Some(1)).map(|open| format!("there may be a shorter trace; {open}")),
             best.shard.expects_instance,
         ),
-        Verdict::Unsat => (None, !best.shard.expects_instance),
+        Verdict::Unsat => (None, best.expected),
         Verdict::Error | Verdict::Unknown => (open, false),
     };
     Ok(Line { reason, expected, complete: is_complete || best.verdict == Verdict::Sat, millis, ..best })

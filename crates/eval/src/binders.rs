@@ -90,6 +90,18 @@ impl<'a> Evaluator<'a> {
         total
     }
 
+    /// The first binding under which `body` has no value.
+    pub(crate) fn undefined_binding(&mut self, decls: &[Decl], body: TermId, env: &Env, time: usize) -> Option<Env> {
+        let mut found = None;
+        let visit: Visitor = &mut |this, binding| {
+            found = binding.ok().filter(|env| this.eval(body, env, time) == Err(Gap::Undefined)).cloned();
+            if found.is_none() { Continue(()) } else { Break(()) }
+        };
+        let start = Position { decls, within_decl: 0, overall: 0 };
+        let _ = self.sweep(&mut Sweep { plan: None, time, skips_undefined: false, visit }, start, None, env);
+        found
+    }
+
     pub(crate) fn search(
         &mut self,
         binder: (&[Decl], TermId),

@@ -1,15 +1,18 @@
 //! The part of a false formula that makes it false.
 
+use itertools::Itertools;
+
 use alnico_ir::{Blame, NamedValue, Quantifier, TemporalOp, Term, TermId, TupleSet, VarId};
 
-use crate::{Env, Evaluator};
+use crate::{Env, Evaluator, Gap};
 
 impl Evaluator<'_> {
-    /// Follows a formula that is false at `time` down to one conjunct, binding and state.
+    /// Follows a formula that is false or undefined at `time` down to one part, binding and state.
     ///
     /// [`Blame::moment`] is a state of the trace.
     pub fn blame(&mut self, formula: TermId, env: &Env, time: usize) -> Blame {
         self.shapes.analyse(formula);
+        let is_undefined = self.holds(formula, env, time) == Err(Gap::Undefined);
         let mut at = Suspect { term: formula, is_true: false, env: env.clone(), time };
         let mut bindings = Vec::new();
         let mut blame = Blame::default();
@@ -17,9 +20,17 @@ impl Evaluator<'_> {
             let span = self.model.terms.span(at.term);
             // `a !in b` is two terms at one place, and the outer one is what the user wrote.
             if !span.is_generated() && span != blame.span {
-                blame = Blame { span, is_true: at.is_true, moment: self.trace.state_at(at.time), bindings: Vec::new() };
+                blame = Blame {
+                    span,
+                    is_true: at.is_true,
+                    is_undefined,
+                    moment: self.trace.state_at(at.time),
+                    bindings: Vec::new(),
+                };
             }
-            match self.narrow(&at, &mut bindings) {
+            let part =
+                if is_undefined { self.narrow_undefined(&at, &mut bindings) } else { self.narrow(&at, &mut bindings) };
+            match part {
                 Some(part) => at = part,
                 None => return Blame { bindings, ..blame },
             }
@@ -77,6 +88,31 @@ impl Evaluator<'_> {
             }
             _ => None,
         }
+    }
+
+    /// An operand that is undefined too, under some binding and at some time.
+    fn narrow_undefined(&mut self, at: &Suspect, bindings: &mut Vec<NamedValue>) -> Option<Suspect> {
+        let Suspect { ref env, time, .. } = *at;
+        let part = |term, time| Suspect { term, time, ..at.clone() };
+        let node = &self.model.terms[at.term];
+        let times = match node {
+            Term::Let(..) => return self.narrow(at, bindings),
+            Term::Call(..) if let Some(body) = self.narrow(at, bindings) => return Some(body),
+            Term::Quantified(_, decls, body) | Term::Comprehension(decls, body) | Term::Sum(decls, body) => {
+                let env = self.undefined_binding(decls, *body, env, time)?;
+                for &var in decls.iter().flat_map(|decl| &decl.vars) {
+                    self.record(var, env.get(var)?.clone(), bindings);
+                }
+                return Some(Suspect { env, ..part(*body, time) });
+            }
+            Term::Prime(_) | Term::Temporal(TemporalOp::After, _) => time + 1..time + 2,
+            _ if node.is_past() => 0..time + 1,
+            Term::Temporal(..) | Term::TemporalBinary(..) => time..self.horizon(time, self.past_depth(at.term, env)),
+            _ => time..time + 1,
+        };
+        let mut candidates = times.cartesian_product(node.children());
+        let (time, term) = candidates.find(|&(time, term)| self.value(term, env, time) == Err(Gap::Undefined))?;
+        Some(part(term, time))
     }
 
     /// An inner variable hides an outer one of the same name.

@@ -31,6 +31,8 @@ pub struct Blame {
     pub span: Span,
     /// Its value, which is true when it stands under a negation.
     pub is_true: bool,
+    /// It has no value, and that leaves the whole assertion without one.
+    pub is_undefined: bool,
     pub moment: usize,
     /// The variables around it.
     pub bindings: Vec<NamedValue>,

@@ -13,6 +13,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+pub use bits::width_of;
 pub use number::{Number, TooWide};
 
 /// A gate or its negation. Operands come before the gates that read them.

@@ -13,6 +13,17 @@ pub struct Atoms {
     pub classes: Vec<Range<u32>>,
 }
 
+/// Where a signature has atoms of its own besides its children's, allotting leaves more renamings of an instance to
+/// search, so it is done only to save this many variables.
+const WORTH_ALLOTTING: usize = 1000;
+
+struct Hierarchy<'a> {
+    model: &'a Model,
+    sizes: &'a Sizes,
+    children: &'a Arena<SigId, Vec<SigId>>,
+    may_allot: bool,
+}
+
 /// Both lists are sorted.
 #[derive(Clone, Default)]
 pub struct SigAtoms {
@@ -22,7 +33,8 @@ pub struct SigAtoms {
 }
 
 impl Atoms {
-    pub fn new(model: &Model, sizes: &Sizes, span: Span) -> Result<Atoms, Limit> {
+    /// With `may_allot`, some instances are lost that are others with their atoms renamed.
+    pub fn new(model: &Model, sizes: &Sizes, may_allot: bool, span: Span) -> Result<Atoms, Limit> {
         let integers = sizes.integers();
         let objects: u64 = model.top_level_sigs().map(|sig| u64::from(sizes.sigs[sig].atoms)).sum();
         let total = objects + (integers.end - integers.start) as u64 + sizes.strings.len() as u64;
@@ -45,7 +57,7 @@ impl Atoms {
             atoms.allocate(top, top, &children, sizes);
             atoms.add_class(top, (first + sizes.sigs[top].atoms).saturating_sub(atoms.universe.len() as u32));
             atoms.sigs[top].possible = (first..atoms.universe.len() as u32).collect();
-            atoms.share(top, &children, sizes);
+            atoms.share(top, &Hierarchy { model, sizes, children: &children, may_allot }, true);
         }
         atoms.fix(SigId::UNIV, 0..atoms.universe.len() as u32);
         Ok(atoms)
@@ -79,19 +91,44 @@ impl Atoms {
         self.sigs[sig].owned = owned;
     }
 
-    /// Children with room to spare share the atoms that none of them owns.
-    fn share(&mut self, sig: SigId, children: &Arena<SigId, Vec<SigId>>, sizes: &Sizes) {
-        let taken: Vec<_> = children[sig].iter().flat_map(|&child| self.sigs[child].owned.iter().copied()).collect();
+    /// Children with room to spare share the atoms that none of them owns. If there are enough for all, and no other
+    /// signature competes for them, each child is allotted its own.
+    fn share(&mut self, sig: SigId, hierarchy: &Hierarchy, is_sole_user: bool) {
+        let children = &hierarchy.children[sig];
+        let taken: Vec<_> = children.iter().flat_map(|&child| self.sigs[child].owned.iter().copied()).collect();
         let spare: Vec<_> =
             self.sigs[sig].possible.iter().copied().filter(|atom| taken.binary_search(atom).is_err()).collect();
-        for &child in &children[sig] {
-            let mut possible = self.sigs[child].owned.clone();
-            if sizes.sigs[child].atoms as usize > possible.len() {
-                possible.extend(&spare);
-                possible.sort_unstable();
+        let room =
+            |&child: &SigId| (hierarchy.sizes.sigs[child].atoms as usize).saturating_sub(self.sigs[child].owned.len());
+        let rooms: Vec<usize> = children.iter().map(room).collect();
+        let sharers = rooms.iter().filter(|&&room| room > 0).count();
+        let allots = hierarchy.may_allot
+            && is_sole_user
+            && rooms.iter().sum::<usize>() <= spare.len()
+            && (hierarchy.model.sigs[sig].is_abstract || sharers * spare.len() > WORTH_ALLOTTING);
+        let mut left = &spare[..];
+        for (&child, room) in children.iter().zip(rooms) {
+            let share = match room {
+                0 => &[][..],
+                _ if allots => left.split_off(..room).expect("there are enough for all"),
+                _ => &spare[..],
+            };
+            if allots && let Some(last) = share.last() {
+                self.end_class_at(last + 1);
             }
-            self.sigs[child].possible = possible;
-            with_stack(|| self.share(child, children, sizes));
+            self.sigs[child].possible = [&self.sigs[child].owned, share].concat();
+            self.sigs[child].possible.sort_unstable();
+            with_stack(|| self.share(child, hierarchy, allots || room == 0));
+        }
+    }
+
+    fn end_class_at(&mut self, end: u32) {
+        if let Some(position) = self.classes.iter().position(|class| class.start < end && end < class.end) {
+            let whole = self.classes[position].clone();
+            self.classes.splice(
+                position..=position,
+                [whole.start..end, end..whole.end].into_iter().filter(|part| part.len() > 1),
+            );
         }
     }
 }

@@ -58,7 +58,7 @@ impl Grounder<'_> {
 
     fn exactly(&mut self, formula: Ref) -> Grounded<Lit> {
         Ok(match *self.logic.node(formula) {
-            Node::True => Lit::TRUE,
+            Node::True | Node::CutOff(_) => Lit::TRUE,
             Node::And(_)
             | Node::All(_)
             | Node::If(..)
@@ -81,11 +81,14 @@ impl Grounder<'_> {
                 let (left, right) = (self.number(left)?, self.number(right)?);
                 self.circuit.less(&left, &right)
             }
-            Node::SameNumber(left, right) => {
-                let (left, right) = (self.number(left)?, self.number(right)?);
-                self.circuit.same_number(&left, &right)
+            Node::SameNumber(left, right) => self.same_number(left, right)?,
+            Node::Fits(number) => self.fits(number)?,
+            Node::Divides(number) => self.divides(number)?,
+            Node::Waiver(occurs, ..) => self.formula(occurs)?,
+            Node::Mark(ahead) => {
+                let mark = *self.mark.get_or_insert_with(|| self.circuit.input(true));
+                if ahead == 0 { mark } else { self.circuit.next(mark) }
             }
-            Node::Fits(operand) | Node::Divides(operand) => self.is_defined(formula, operand)?,
             Node::AllSubsets(_, var) => {
                 let variable = &self.model.vars[var];
                 let message = format!(

@@ -6,6 +6,7 @@
 mod atoms;
 mod closure;
 mod formulas;
+mod hazards;
 mod matrix;
 mod numbers;
 mod partial;
@@ -22,11 +23,12 @@ use smallvec::SmallVec;
 
 use self::atoms::Atoms;
 use self::formulas::When;
+use self::hazards::HazardLog;
 pub use self::matrix::Matrix;
 use self::partial::Definition;
 use crate::circuit::{Circuit, Lit, Number};
-use crate::logic::{Binder, Constraints, FieldShape, Levels, Logic, Node, Ref, Skolem, SkolemId};
-use crate::{Control, Failure, Levers, Limit, Options, limits};
+use crate::logic::{Binder, Constraints, FieldShape, Formulas, Levels, Logic, Node, Ref, Skolem, SkolemId};
+use crate::{Control, Failure, Hazards, Levers, Limit, Options, Probe, limits};
 
 type Grounded<T> = Result<T, Failure>;
 
@@ -43,7 +45,7 @@ pub struct Problem {
     /// Inputs that have one value in every solution.
     pub units: FxHashMap<Lit, bool>,
     pub layout: Layout,
-    pub overflows: Vec<Span>,
+    pub hazards: Hazards,
 }
 
 /// Where the parts of an instance are in a circuit.
@@ -134,7 +136,9 @@ struct Grounder<'a> {
     values: Vec<Rc<Matrix>>,
     cache: FxHashMap<Key, Cached>,
     steps: u32,
-    overflows: Vec<Span>,
+    hazards: HazardLog,
+    /// The input behind [`Node::Mark`].
+    mark: Option<Lit>,
 }
 
 impl Problem {
@@ -143,11 +147,14 @@ impl Problem {
         command: &Command,
         sizes: &Sizes,
         options: &Options,
+        probe: Option<Probe>,
         control: &Control,
     ) -> Grounded<Problem> {
-        let atoms = Atoms::new(model, sizes, command.name.span)?;
-        let Constraints { logic, initial, invariant, step, end, fields, skolems, orders } =
-            Constraints::new(model, command, sizes, options.semantics, control)?;
+        let may_allot = options.symmetry > 0 && options.levers.has(Levers::ALLOTMENT);
+        let atoms = Atoms::new(model, sizes, may_allot, command.name.span)?;
+        let Constraints { logic, formulas, sites, fields, skolems, orders } =
+            Constraints::new(model, command, sizes, options.semantics, probe, control)?;
+        let Formulas { initial, invariant, step, end } = formulas;
         let wraps = options.semantics.ints == alnico_ir::IntMode::Wrap && sizes.bitwidth > 0;
         let mut grounder = Grounder {
             model,
@@ -175,13 +182,14 @@ impl Problem {
             values: Vec::new(),
             cache: FxHashMap::default(),
             steps: 0,
-            overflows: Vec::new(),
+            hazards: HazardLog::default(),
+            mark: None,
         };
-        grounder.declare_hierarchy();
+        grounder.declare_hierarchy()?;
         let mut settled = FxHashSet::default();
         for order in orders {
             if grounder.fix_order(order, grounder.snapshots, options.symmetry > 0) {
-                settled.extend(grounder.conjuncts(&[order.formula]));
+                settled.extend(grounder.logic.conjuncts(&[order.formula]));
             }
         }
         if let Some(&first) = grounder.snapshots.and_then(|snapshots| grounder.atoms.sigs[snapshots].possible.first()) {
@@ -190,30 +198,18 @@ impl Problem {
         let initial = grounder.constrain(&initial, &invariant, settled)?;
         let (step, end) = (grounder.implicant(step, When::Repeatedly)?, grounder.implicant(end, When::Repeatedly)?);
         let layout = grounder.layout()?;
-        let Grounder { circuit, invariant, units, overflows, .. } = grounder;
-        Ok(Problem { circuit, initial, invariant, step, end, units, layout, overflows })
+        let Grounder { logic, circuit, invariant, units, hazards, .. } = grounder;
+        Ok(Problem { circuit, initial, invariant, step, end, units, layout, hazards: hazards.conclude(sites, &logic) })
     }
 }
 
 impl Grounder<'_> {
-    fn conjuncts(&self, formulas: &[Ref]) -> Vec<Ref> {
-        let (mut pending, mut seen, mut conjuncts) = (formulas.to_vec(), FxHashSet::default(), Vec::new());
-        pending.reverse();
-        while let Some(formula) = pending.pop() {
-            match self.logic.node(formula) {
-                _ if formula == Ref::TRUE || !seen.insert(formula) => {}
-                Node::And(parts) if !formula.is_negated() => pending.extend(parts.iter().rev()),
-                _ => conjuncts.push(formula),
-            }
-        }
-        conjuncts
-    }
-
     /// Grounds every conjunct that is not `settled`, and gives those about the first state. The static ones without
     /// a quantifier go first, because they are the ones that fix cells.
     fn constrain(&mut self, initial: &[Ref], invariant: &[Ref], mut settled: FxHashSet<Ref>) -> Grounded<Vec<Lit>> {
-        let tagged =
-            |formulas, holds_always| self.conjuncts(formulas).into_iter().map(move |formula| (formula, holds_always));
+        let tagged = |formulas, holds_always| {
+            self.logic.conjuncts(formulas).into_iter().map(move |formula| (formula, holds_always))
+        };
         let mut conjuncts: Vec<_> = tagged(invariant, true).chain(tagged(initial, false)).collect();
         conjuncts.retain(|&(formula, _)| settled.insert(formula));
         let folds = self.levers.has(Levers::PARTIAL_INSTANCES);
@@ -276,11 +272,7 @@ impl Grounder<'_> {
         let may_recur = (facts.parents > 1 || free != self.in_scope || free == 0) && when != Some(When::Once);
         self.steps = self.steps.wrapping_add(1);
         if self.steps.is_multiple_of(1024) {
-            self.control.check()?;
-            if self.circuit.len().max(self.cache.len()) > limits::GATES {
-                let message = format!("the circuit passes {} gates here; try a smaller scope", limits::GATES);
-                return Err(Limit::Size { message, span }.into());
-            }
+            self.check_limits(span)?;
         }
         if !may_recur {
             return with_stack(|| ground(self));
@@ -305,6 +297,15 @@ impl Grounder<'_> {
         let result = inside(self);
         (self.bindings[binder.level as usize], self.in_scope) = (outer_value, outer_scope);
         result
+    }
+
+    fn check_limits(&self, span: Span) -> Grounded<()> {
+        self.control.check()?;
+        if self.circuit.len().max(self.cache.len()) > limits::GATES {
+            let message = format!("the circuit passes {} gates here; try a smaller scope", limits::GATES);
+            return Err(Limit::Size { message, span }.into());
+        }
+        Ok(())
     }
 
     fn too_large(&self, what: &str, span: Span) -> Failure {

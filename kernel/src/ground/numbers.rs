@@ -6,7 +6,7 @@ use super::matrix::{Matrix, Tuple};
 use super::{Cached, Grounded, Grounder};
 use crate::circuit::{Lit, Number, TooWide};
 use crate::logic::{Node, Ref};
-use crate::{Levers, Limit, limits};
+use crate::{Hazard, Levers, Limit, limits};
 
 impl Grounder<'_> {
     pub(super) fn number(&mut self, node: Ref) -> Grounded<Rc<Number>> {
@@ -15,6 +15,7 @@ impl Grounder<'_> {
                 message: format!("this number could need more than {} bits", limits::NUMBER_BITS),
                 span: grounder.logic.facts(node).span,
             })?;
+            grounder.note_number(node, &number);
             if let Some(width) = grounder.wrap_width {
                 number = grounder.circuit.wrap(number, width);
             }
@@ -72,25 +73,34 @@ impl Grounder<'_> {
 
     pub(super) fn atom_of(&mut self, node: Ref) -> Grounded<Matrix> {
         let (number, integers) = (self.number(node)?, self.sizes.integers());
+        self.note_atom(node, &number);
         let values = self.circuit.values_among(&number, integers.start.into()..integers.end.into());
         let cells = values.into_iter().map(|(value, lit)| ((value - i128::from(integers.start)) as Tuple, lit));
         Ok(Matrix::new(1, self.atom_bits, cells).determining(1))
     }
 
-    /// Grounds [`Node::Fits`] or [`Node::Divides`], and notes the place if it can fail.
-    pub(super) fn is_defined(&mut self, test: Ref, operand: Ref) -> Grounded<Lit> {
-        let (number, integers) = (self.number(operand)?, self.sizes.integers());
-        let holds = if let Node::Divides(_) = self.logic.node(test) {
-            !self.circuit.same_number(&number, &Number::constant(0))
-        } else {
-            let [too_low, low_enough] =
-                [integers.start, integers.end].map(|limit| self.circuit.less(&number, &Number::constant(limit.into())));
-            self.circuit.and(!too_low, low_enough)
-        };
-        let span = self.logic.facts(operand).span;
-        if holds != Lit::TRUE && !self.overflows.contains(&span) {
-            self.overflows.push(span);
+    pub(super) fn fits(&mut self, node: Ref) -> Grounded<Lit> {
+        let (number, integers) = (self.number(node)?, self.sizes.integers());
+        self.note_atom(node, &number);
+        let [too_low, low_enough] =
+            [integers.start, integers.end].map(|limit| self.circuit.less(&number, &Number::constant(limit.into())));
+        Ok(self.circuit.and(!too_low, low_enough))
+    }
+
+    pub(super) fn divides(&mut self, node: Ref) -> Grounded<Lit> {
+        let number = self.number(node)?;
+        let is_zero = self.circuit.same_number(&number, &Number::constant(0));
+        self.note_hazard(Hazard::ZeroDivisor, node, is_zero != Lit::FALSE);
+        Ok(!is_zero)
+    }
+
+    pub(super) fn same_number(&mut self, left: Ref, right: Ref) -> Grounded<Lit> {
+        let (a, b) = (self.number(left)?, self.number(right)?);
+        for (side, number, other) in [(left, &a, right), (right, &b, left)] {
+            if matches!(self.logic.node(other), Node::SumOf(_)) {
+                self.note_atom(side, number);
+            }
         }
-        Ok(holds)
+        Ok(self.circuit.same_number(&a, &b))
     }
 }

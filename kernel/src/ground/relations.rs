@@ -13,7 +13,7 @@ use crate::logic::{Order, SkolemId};
 impl Grounder<'_> {
     /// An atom keeps its place in the `extends` tree and can only come and go, so only a top-level signature has
     /// variables that change.
-    pub(super) fn declare_hierarchy(&mut self) {
+    pub(super) fn declare_hierarchy(&mut self) -> Grounded<()> {
         for builtin in [SigId::UNIV, SigId::INT, SigId::SEQ_INT, SigId::STRING] {
             let atoms = self.constant(1, self.atoms.sigs[builtin].owned.iter().map(|&atom| atom.into()));
             self.relations.insert((Relation::Sig(builtin), 0), Rc::new(atoms));
@@ -21,8 +21,9 @@ impl Grounder<'_> {
         let children = self.model.child_lists();
         for top in self.model.top_level_sigs() {
             let present = self.membership(top, self.model.sigs[top].is_var);
-            self.declare_subtree(top, present, &children);
+            self.declare_subtree(top, present, &children)?;
         }
+        Ok(())
     }
 
     fn membership(&mut self, sig: SigId, is_dynamic: bool) -> Matrix {
@@ -35,7 +36,12 @@ impl Grounder<'_> {
         Matrix::new(1, self.atom_bits, cells)
     }
 
-    fn declare_subtree(&mut self, sig: SigId, atoms: Matrix, children: &alnico_ir::Arena<SigId, Vec<SigId>>) {
+    fn declare_subtree(
+        &mut self,
+        sig: SigId,
+        atoms: Matrix,
+        children: &alnico_ir::Arena<SigId, Vec<SigId>>,
+    ) -> Grounded<()> {
         let (mut places, mut members) = (Vec::new(), Vec::new());
         for &child in &children[sig] {
             let place = self.membership(child, false);
@@ -49,10 +55,12 @@ impl Grounder<'_> {
             self.invariant.extend(member.cells.iter().map(|&(atom, lit)| self.circuit.implies(lit, atoms.get(atom))));
             places.extend(place.cells);
             members.extend_from_slice(&member.cells);
-            with_stack(|| self.declare_subtree(child, member, children));
+            self.check_limits(self.model.sigs[child].name.span)?;
+            with_stack(|| self.declare_subtree(child, member, children))?;
         }
         for (_, lits) in places.into_iter().into_group_map().into_iter().sorted_unstable() {
             self.invariant.push(self.circuit.at_most_one(&lits));
+            self.check_limits(self.model.sigs[sig].name.span)?;
         }
         if self.model.sigs[sig].is_abstract && !children[sig].is_empty() {
             let members = members.into_iter().into_group_map();
@@ -62,6 +70,7 @@ impl Grounder<'_> {
         }
         let atoms = atoms.determining(self.is_lone_sig(sig).into());
         self.relations.insert((Relation::Sig(sig), 0), Rc::new(atoms));
+        Ok(())
     }
 
     fn is_lone_sig(&self, sig: SigId) -> bool {

@@ -1,6 +1,7 @@
 //! Constructors and rewrites of the core logic. Each preserves meaning.
 
 use alnico_ir::{BinaryOp, Relation, with_stack};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{Binder, Level, Logic, Node, Ref};
@@ -135,6 +136,24 @@ impl Logic {
         !self.all(level, set, !body)
     }
 
+    /// That the conjuncts hold for some values of the variables, whose ranges do not depend on one another. Each
+    /// variable in turn is bound around just the conjuncts that mention it, first those that tie the fewest others
+    /// together (bucket elimination; Dechter, AIJ 1999).
+    pub(super) fn eliminate(&mut self, mut variables: Vec<(Level, Ref)>, mut conjuncts: Vec<Ref>) -> Ref {
+        loop {
+            let neighbours = |&position: &usize| {
+                let sets = conjuncts.iter().map(|&conjunct| self.facts(conjunct).free);
+                sets.filter(|free| free >> variables[position].0 & 1 == 1).fold(0, |all, free| all | free).count_ones()
+            };
+            let Some(position) = (0..variables.len()).min_by_key(neighbours) else { return self.and(conjuncts) };
+            let (level, range) = variables.remove(position);
+            let bucket: Vec<_> =
+                conjuncts.extract_if(.., |conjunct| self.facts(*conjunct).free >> level & 1 == 1).collect();
+            let bucket = self.and(bucket);
+            conjuncts.push(self.exists(level, range, bucket));
+        }
+    }
+
     pub fn gather(&mut self, level: Level, set: Ref, body: Ref) -> Ref {
         self.intern(Node::Gather(Binder { level, set, body }), self.arity(body) + 1)
     }
@@ -179,15 +198,34 @@ impl Logic {
         let mut copy = self.node(node).clone();
         let primed = match copy {
             Node::Relation(relation, ahead) => self.intern(Node::Relation(relation, ahead + 1), self.arity(node)),
+            Node::Mark(ahead) => self.scalar(Node::Mark(ahead + 1)),
             Node::Before(formula) => formula,
             Node::After(_) | Node::Until(..) | Node::Since(..) => self.after(node),
             _ => {
                 copy.visit_children(|child| *child = with_stack(|| self.prime(*child)));
-                self.intern(copy, self.arity(node))
+                let outer_span = self.span;
+                self.span = self.facts(node).span;
+                let primed = self.intern(copy, self.arity(node));
+                self.span = outer_span;
+                primed
             }
         };
         self.shifted.insert(node, primed);
         primed
+    }
+
+    /// The operands of nested conjunctions, each once and in order.
+    pub fn conjuncts(&self, formulas: &[Ref]) -> Vec<Ref> {
+        let (mut pending, mut seen, mut conjuncts) = (formulas.to_vec(), FxHashSet::default(), Vec::new());
+        pending.reverse();
+        while let Some(formula) = pending.pop() {
+            match self.node(formula) {
+                _ if formula == Ref::TRUE || !seen.insert(formula) => {}
+                Node::And(parts) if !formula.is_negated() => pending.extend(parts.iter().rev()),
+                _ => conjuncts.push(formula),
+            }
+        }
+        conjuncts
     }
 
     /// Moves a universal quantifier, and those directly inside it, as far inwards as they go.

@@ -215,8 +215,8 @@ impl Lowering<'_> {
         let whole = self.logic.relation(Relation::Field(id), field.ty.arity);
         let obeys = |lowering: &mut Self, row| -> Lowered<Ref> {
             let (shape, undefined) = lowering.shape(bound)?;
-            let conforms = lowering.conforms(row, &shape)?;
-            Ok(lowering.logic.and([conforms, !undefined]))
+            let parts = [lowering.conforms(row, &shape)?, lowering.required_value(undefined)];
+            Ok(lowering.logic.and(parts))
         };
         let mut parts = Vec::new();
         let (owners, row, determined) = match field.owner {

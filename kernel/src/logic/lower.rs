@@ -6,12 +6,13 @@ use alnico_ir::{
     ArithmeticOp, BinaryOp, CommandError, FieldId, FieldValue, FunctionId, Id, IntMode, Model, Quantifier, Relation,
     Semantics, SigId, Sizes, Span, TemporalBinaryOp, TemporalOp, Term, TermId, UnaryOp, VarId, with_stack,
 };
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::value::{Expression, Partial, Truth, Value};
 use super::{Level, Levels, Logic, Node, Ref};
-use crate::{Control, Failure, Limit, limits};
+use crate::{Control, Failure, Hazard, Limit, Probe, Site, limits};
 
 pub(super) type Lowered<T> = Result<T, Failure>;
 
@@ -19,7 +20,11 @@ pub(super) struct Lowering<'a> {
     pub model: &'a Model,
     pub sizes: &'a Sizes,
     pub semantics: Semantics,
+    /// Under a probe, [`Truth::may`] has a [`Node::Waiver`] wherever it is more than [`Truth::must`].
+    pub probe: Option<Probe>,
     pub logic: Logic,
+    /// Every place where a hazard might occur.
+    pub sites: IndexSet<Site, FxBuildHasher>,
     /// The functions being inlined, outermost first.
     pub calls: Vec<FunctionId>,
     control: &'a Control,
@@ -40,14 +45,22 @@ struct Occurrence {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(model: &'a Model, sizes: &'a Sizes, semantics: Semantics, control: &'a Control) -> Self {
+    pub fn new(
+        model: &'a Model,
+        sizes: &'a Sizes,
+        semantics: Semantics,
+        probe: Option<Probe>,
+        control: &'a Control,
+    ) -> Self {
         let sigs = model.sigs.iter().filter(|(_, sig)| sig.is_var).map(|(id, _)| Relation::Sig(id));
         let fields = model.fields.iter().filter(|(_, field)| field.is_var).map(|(id, _)| Relation::Field(id));
         Lowering {
             model,
             sizes,
             semantics,
+            probe,
             control,
+            sites: IndexSet::default(),
             logic: Logic::new(sigs.chain(fields)),
             calls: Vec::new(),
             bindings: vec![None; model.vars.len()],
@@ -269,14 +282,31 @@ impl<'a> Lowering<'a> {
             }
             Term::Call(function, arguments) => match self.in_call(*function, arguments, Self::value)? {
                 Some(value) => value,
-                None => match &self.model.functions[*function].result {
-                    None => Value::Formula(Truth::definite(Ref::FALSE)),
-                    Some((_, ty)) if ty.is_integer() => self.constant(0),
-                    Some((_, ty)) => total(self.logic.empty(ty.arity)),
-                },
+                None => self.cut_off(*function),
             },
             formula => Value::Formula(self.lower_formula(formula, level)?),
         })
+    }
+
+    /// The value of a call past the recursion depth: false, 0 or empty. A probe for such calls has it undefined.
+    pub fn cut_off(&mut self, function: FunctionId) -> Value {
+        let span = self.logic.span;
+        self.sites.insert(Site { hazard: Hazard::Recursion, span, is_equation: false });
+        let undefined = if self.probes(Hazard::Recursion) { self.logic.scalar(Node::CutOff(span)) } else { Ref::FALSE };
+        match &self.model.functions[function].result {
+            None => Value::Formula(self.unless_undefined(Truth::definite(Ref::FALSE), [undefined])),
+            Some((_, ty)) if ty.is_integer() => Value::number(self.logic.scalar(Node::Constant(0)), undefined),
+            Some((_, ty)) => Value::set(self.logic.empty(ty.arity), undefined),
+        }
+    }
+
+    pub fn probes(&self, hazard: Hazard) -> bool {
+        self.probe.and_then(Probe::hazard) == Some(hazard)
+    }
+
+    /// Notes that a hazard might befall this number.
+    pub fn note_site(&mut self, hazard: Hazard, number: Ref, is_equation: bool) {
+        self.sites.insert(Site { hazard, span: self.logic.facts(number).span, is_equation });
     }
 
     fn lower_formula(&mut self, term: &Term, level: Level) -> Lowered<Truth> {
@@ -402,10 +432,11 @@ impl<'a> Lowering<'a> {
     fn arithmetic(&mut self, op: ArithmeticOp, left: TermId, right: TermId) -> Lowered<Value> {
         let (left, right) = (self.number(left)?, self.number(right)?);
         let divides = matches!(op, ArithmeticOp::Divide | ArithmeticOp::Remainder);
-        let by_zero = match divides && self.semantics.ints == IntMode::Exact {
-            true => !self.logic.scalar(Node::Divides(right.node)),
-            false => Ref::FALSE,
-        };
+        let mut by_zero = Ref::FALSE;
+        if divides && self.semantics.ints == IntMode::Exact {
+            self.note_site(Hazard::ZeroDivisor, right.node, false);
+            by_zero = !self.logic.scalar(Node::Divides(right.node));
+        }
         let result = self.logic.scalar(Node::Arithmetic(op, left.node, right.node));
         Ok(Value::number(result, self.logic.or([left.undefined, right.undefined, by_zero])))
     }

@@ -6,9 +6,11 @@
 mod build;
 mod declarations;
 mod lower;
+mod probe;
 mod quantifiers;
 mod roots;
 mod value;
+mod waivers;
 
 use std::ops::Not;
 
@@ -16,6 +18,7 @@ use alnico_ir::{ArithmeticOp, BinaryOp, FieldId, Relation, Span, VarId, id_type}
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub use probe::Formulas;
 pub use roots::{Constraints, Order, Skolem};
 
 /// A node, or the negation of a formula node.
@@ -85,8 +88,26 @@ pub enum Node {
     Before(Ref),
     Since(Ref, Ref),
 
+    // Formulas of a probe.
+    /// Equivalent to its first operand, which says that a hazard occurs. There the constraint beside it is waived.
+    /// The second is what that constraint is about.
+    Waiver(Ref, Ref, Waived),
+    /// True. It stands for a call past the recursion depth.
+    CutOff(Span),
+    /// A free bit of the state this many ahead, which is set once a waiver has been used.
+    Mark(u32),
+
     /// Any sort.
     If(Ref, Ref, Ref),
+}
+
+/// What a [`Node::Waiver`] lets pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Waived {
+    /// A formula with an undefined operand.
+    Undefined,
+    /// An equation between a set and a number that is no atom.
+    Equation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,7 +129,11 @@ pub struct Facts {
     pub is_dynamic: bool,
     /// It has a prime or a temporal operator.
     pub looks_away: bool,
+    /// It has a temporal operator.
+    pub is_temporal: bool,
     pub has_past: bool,
+    pub has_history: bool,
+    pub has_waiver: bool,
     pub has_quantifier: bool,
     /// A rough measure of the work to ground it.
     pub cost: u32,
@@ -125,6 +150,8 @@ pub struct Logic {
     dynamic: rustc_hash::FxHashSet<Relation>,
     shifted: FxHashMap<Ref, Ref>,
     miniscoped: FxHashMap<Ref, Ref>,
+    strict: FxHashMap<Ref, Ref>,
+    excused: FxHashMap<Ref, Ref>,
     /// The place that new nodes are blamed on.
     span: Span,
 }
@@ -180,6 +207,7 @@ impl Node {
         use Node::*;
         match self {
             Relation(..) | Skolem(_) | Var(..) | Empty(_) | Str(_) | IntNext | Constant(_) | True => {}
+            CutOff(_) | Mark(_) => {}
             Diagonal(a) | Transpose(a) | Closure(a) | Atom(a) | History(a) | Count(a) | SumOf(a) | Some(a)
             | Lone(a) | Fits(a) | Divides(a) | After(a) | Before(a) => visit(a),
             Binary(_, a, b)
@@ -189,6 +217,7 @@ impl Node {
             | Equal(a, b)
             | Less(a, b)
             | SameNumber(a, b)
+            | Waiver(a, b, _)
             | Until(a, b)
             | Since(a, b) => [a, b].into_iter().for_each(visit),
             Gather(binder) | Sum(binder) | All(binder) | AllSubsets(binder, _) => {
@@ -227,6 +256,10 @@ impl Logic {
         self.facts(node).arity
     }
 
+    pub fn literals(&self) -> impl Iterator<Item = i64> {
+        self.nodes.iter().filter_map(|(node, _)| if let Node::Constant(value) = node { Some(*value) } else { None })
+    }
+
     fn len(&self) -> usize {
         self.nodes.len()
     }
@@ -256,6 +289,9 @@ impl Logic {
             facts.held |= child.held & visible;
             facts.is_dynamic |= child.is_dynamic;
             facts.looks_away |= child.looks_away;
+            facts.is_temporal |= child.is_temporal;
+            facts.has_history |= child.has_history;
+            facts.has_waiver |= child.has_waiver;
             facts.has_past |= child.has_past || matches!(node, Node::Before(_) | Node::Since(..));
             facts.has_quantifier |= child.has_quantifier || binder.is_some();
             facts.cost = facts.cost.saturating_add(child.cost.saturating_mul(repeats));
@@ -266,9 +302,12 @@ impl Logic {
                 facts.is_dynamic = self.dynamic.contains(&relation);
                 facts.looks_away = ahead > 0;
             }
-            Node::History(_) => facts.is_dynamic = false,
+            Node::Mark(ahead) => (facts.is_dynamic, facts.looks_away) = (true, ahead > 0),
+            Node::Waiver(..) => facts.has_waiver = true,
+            Node::History(_) => (facts.is_dynamic, facts.has_history) = (false, true),
             Node::After(_) | Node::Until(..) | Node::Before(_) | Node::Since(..) => {
                 (facts.held, facts.is_dynamic, facts.looks_away) = (facts.free, true, true);
+                facts.is_temporal = true;
             }
             _ => {}
         }

@@ -5,7 +5,8 @@ use alnico_ir::{BinaryOp, Decl, Quantifier, TermId, VarId};
 use super::declarations::Shape;
 use super::lower::{Lowered, Lowering, error};
 use super::value::{Truth, Value};
-use super::{Binder, Level, Node, Ref};
+use super::{Binder, Level, Levels, Logic, Node, Ref};
+use crate::Probe;
 
 /// One variable of a declaration list.
 pub(super) struct Variable {
@@ -78,24 +79,46 @@ impl Lowering<'_> {
     ) -> Lowered<Truth> {
         let (variables, mut body) = self.open(decls, level, |lowering| lowering.formula(body))?;
         if self.skips_undefined(decls) {
-            body = Truth::definite(if quantifier == Quantifier::All { body.may } else { body.must });
+            body = if quantifier == Quantifier::All { !self.skipping(!body) } else { self.skipping(body) };
         }
         Ok(match quantifier {
             Quantifier::All => self.for_all(&variables, body),
             Quantifier::No => self.for_all(&variables, !body),
             Quantifier::Some => !self.for_all(&variables, !body),
             Quantifier::One | Quantifier::Lone => {
-                let [surely, possibly] = [self.gather(&variables, body.must)?, self.gather(&variables, body.may)?];
-                let [must, may] = [possibly, surely].map(|set| self.test(Quantifier::Lone, set));
+                let (surely, possibly) =
+                    (self.solutions(&variables, body.must)?, self.solutions(&variables, body.may)?);
+                let [must, may] = [&possibly, &surely].map(|sets| {
+                    let are_lone: Vec<_> = sets.iter().map(|&set| self.test(Quantifier::Lone, set)).collect();
+                    self.logic.and(are_lone)
+                });
                 let mut holds = Truth { must, may };
                 if quantifier == Quantifier::One {
-                    let [must, may] = [surely, possibly].map(|set| self.logic.some(set));
+                    let [must, may] = [surely, possibly].map(|sets| self.logic.some(sets[0]));
                     holds = self.conjunction(&[holds, Truth { must, may }]);
                 }
-                let undefined = self.any_undefined(&variables, Ref::FALSE);
+                // A probe cannot see the waivers inside a count.
+                let is_waived =
+                    if self.probe.and_then(Probe::hazard).is_some() { self.where_undefined(body) } else { Ref::FALSE };
+                let undefined = self.any_undefined(&variables, is_waived);
                 self.unless_undefined(holds, [undefined])
             }
         })
+    }
+
+    /// Whether a binding is a witness, where those with an undefined body are none. To a probe for hazards such a
+    /// binding is ruled out like anything else, but only where a witness is wanted.
+    fn skipping(&mut self, body: Truth) -> Truth {
+        match self.probe {
+            Some(Probe::Occurs { counts_skipped: false, .. }) => {
+                Truth { must: !self.logic.excusing(!body.must), may: body.may }
+            }
+            Some(Probe::Occurs { .. }) => body,
+            Some(Probe::Undefined(_)) => {
+                Truth { must: !self.logic.excusing(!body.must), may: self.logic.strictly(body.may) }
+            }
+            None => Truth::definite(body.must),
+        }
     }
 
     fn for_all(&mut self, variables: &[(Level, Variable)], body: Truth) -> Truth {
@@ -112,6 +135,43 @@ impl Lowering<'_> {
             });
             self.unless_undefined(holds, [variable.undefined])
         })
+    }
+
+    /// Sets that each have a member if the body has a solution, and all have at most one if it has at most one.
+    ///
+    /// For several variables these are the values that each takes in some solution. Unlike the set of all solutions,
+    /// they need not cost the product of the ranges.
+    fn solutions(&mut self, variables: &[(Level, Variable)], body: Ref) -> Lowered<Vec<Ref>> {
+        let own = variables.iter().fold(0, |levels: Levels, (level, _)| levels | 1 << level);
+        let is_dependent = |logic: &Logic, variable: &Variable| logic.facts(variable.range).free & own != 0;
+        let is_bound_by_its_type = |(_, variable): &(Level, Variable)| {
+            // A range that depends on other variables gives way to its type, which must then hold it in every state.
+            !variable.is_higher_order && !(is_dependent(&self.logic, variable) && self.has_var_sigs())
+        };
+        if variables.len() < 3 || !variables.iter().all(is_bound_by_its_type) {
+            return Ok(vec![self.gather(variables, body)?]);
+        }
+        let (mut conjuncts, mut ranges) = (vec![body], Vec::new());
+        for (level, variable) in variables {
+            let mut range = variable.range;
+            conjuncts.push(variable.guard);
+            if is_dependent(&self.logic, variable) {
+                conjuncts.push(self.logic.subset(variable.node, range));
+                range = self.union_of(self.model.vars[variable.var].ty.products.iter().map(|product| product[0]));
+            }
+            ranges.push((*level, range));
+        }
+        let conjuncts = self.logic.conjuncts(&conjuncts);
+        let values = |&(level, range): &(Level, Ref)| {
+            let others = ranges.iter().copied().filter(|other| other.0 != level).collect();
+            let has_solution = self.logic.eliminate(others, conjuncts.clone());
+            self.logic.gather(level, range, has_solution)
+        };
+        Ok(ranges.iter().map(values).collect())
+    }
+
+    fn has_var_sigs(&self) -> bool {
+        self.model.sigs.values().any(|sig| sig.is_var)
     }
 
     fn gather(&mut self, variables: &[(Level, Variable)], body: Ref) -> Lowered<Ref> {

@@ -8,19 +8,16 @@ use rustc_hash::FxHashSet;
 
 use super::declarations::Shape;
 use super::lower::{Lowered, Lowering};
+use super::probe::{Formulas, Parts};
+use super::value::{Truth, Value};
 use super::{FieldShape, Logic, Node, Ref, SkolemId};
-use crate::Control;
+use crate::{Control, Probe, Site};
 
 pub struct Constraints {
     pub logic: Logic,
-    /// True in the first state.
-    pub initial: Vec<Ref>,
-    /// True in every state.
-    pub invariant: Vec<Ref>,
-    /// For a finite path or run: true from each state to the next.
-    pub step: Ref,
-    /// For a finite run: true in the last state.
-    pub end: Ref,
+    pub formulas: Formulas,
+    /// Every place where a hazard might occur.
+    pub sites: Vec<Site>,
     pub fields: Vec<FieldShape>,
     pub skolems: Arena<SkolemId, Skolem>,
     pub orders: Vec<Order>,
@@ -44,9 +41,21 @@ pub struct Order {
     pub formula: Ref,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Fact,
+    Premise,
+    /// Of a `check`. What it needs true is a premise too.
+    Assertion,
+}
+
 struct Roots<'a> {
     command: &'a Command,
-    initial: Vec<Ref>,
+    parts: Parts,
+    /// Of what is being split.
+    role: Role,
+    /// How many conjuncts and bindings there have been.
+    splits: usize,
     skolems: Arena<SkolemId, Skolem>,
     orders: Vec<Order>,
     labels: FxHashSet<String>,
@@ -61,12 +70,15 @@ impl Constraints {
         command: &Command,
         sizes: &Sizes,
         semantics: Semantics,
+        probe: Option<Probe>,
         control: &Control,
     ) -> Lowered<Self> {
-        let mut lowering = Lowering::new(model, sizes, semantics, control);
+        let mut lowering = Lowering::new(model, sizes, semantics, probe, control);
         let mut roots = Roots {
             command,
-            initial: Vec::new(),
+            parts: Parts::default(),
+            role: Role::Fact,
+            splits: 0,
             skolems: Arena::default(),
             orders: Vec::new(),
             labels: FxHashSet::default(),
@@ -83,7 +95,7 @@ impl Constraints {
                     if sig.multiplicity == Multiplicity::One {
                         roots.find_orders(lowering, fact.body)?;
                     }
-                    Ok(lowering.formula(fact.body)?.must)
+                    lowering.formula(fact.body).map(|truth| lowering.required(truth))
                 })?);
             }
         }
@@ -100,14 +112,24 @@ impl Constraints {
             roots.find_orders(&mut lowering, fact.body)?;
             roots.split(&mut lowering, fact.body, true)?;
         }
-        roots.split(&mut lowering, command.formula, command.kind == CommandKind::Run)?;
+        let is_run = command.kind == CommandKind::Run;
+        roots.role = if is_run { Role::Premise } else { Role::Assertion };
+        roots.split(&mut lowering, command.formula, is_run)?;
+        let mut required = |term| lowering.formula(term).map(|truth| lowering.required(truth));
         let (step, end) = match command.time {
             Time::Static | Time::Lasso(_) => (Ref::TRUE, Ref::TRUE),
-            Time::Path { step, .. } => (lowering.formula(step)?.must, Ref::TRUE),
-            Time::Run { step, end, .. } => (lowering.formula(step)?.must, lowering.formula(end)?.must),
+            Time::Path { step, .. } => (required(step)?, Ref::TRUE),
+            Time::Run { step, end, .. } => (required(step)?, required(end)?),
         };
-        let Roots { initial, skolems, orders, .. } = roots;
-        Ok(Constraints { logic: lowering.logic, initial, invariant, step, end, fields, skolems, orders })
+        let (Roots { parts, skolems, orders, .. }, Lowering { mut logic, sites, .. }) = (roots, lowering);
+        let formulas = match probe {
+            None => Formulas { initial: [parts.facts, parts.premises].concat(), invariant, step, end },
+            Some(probe) => {
+                let (parts, integers) = (Parts { standing: invariant, ..parts }, sizes.integers());
+                probe.formulas(&mut logic, parts, [step, end], command.time, [integers.start, integers.end - 1])
+            }
+        };
+        Ok(Constraints { logic, formulas, sites: sites.into_iter().collect(), fields, skolems, orders })
     }
 }
 
@@ -124,7 +146,10 @@ impl Roots<'_> {
             }
             (Term::And(parts) | Term::Or(parts), _) if parts.len() == 1 => self.split(lowering, parts[0], wanted),
             (Term::Implies(premise, conclusion), false) => {
+                let role = self.role;
+                self.role = if role == Role::Fact { role } else { Role::Premise };
                 self.split(lowering, *premise, true)?;
+                self.role = role;
                 self.split(lowering, *conclusion, false)
             }
             (Term::Let(var, value, body), _) => {
@@ -134,30 +159,43 @@ impl Roots<'_> {
             (Term::Call(function, arguments), _) => {
                 let split = lowering
                     .in_call(*function, arguments, |lowering, body| self.split_bound(lowering, body, wanted))?;
-                self.initial.extend((split.is_none() && wanted).then_some(Ref::FALSE));
+                if split.is_none()
+                    && let Value::Formula(truth) = lowering.cut_off(*function)
+                {
+                    self.require(lowering, truth, wanted);
+                }
                 Ok(())
             }
             (Term::Quantified(Quantifier::Some, decls, body), true)
             | (Term::Quantified(Quantifier::No, decls, body), false) => self.skolemize(lowering, decls, *body, true),
             (Term::Quantified(Quantifier::All, decls, body), false) => self.skolemize(lowering, decls, *body, false),
-            _ => {
-                let truth = lowering.formula(term)?;
-                self.initial.push(if wanted { truth.must } else { !truth.may });
-                Ok(())
-            }
+            _ => lowering.formula(term).map(|truth| self.require(lowering, truth, wanted)),
         })
+    }
+
+    fn require(&mut self, lowering: &Lowering, truth: Truth, wanted: bool) {
+        let formula = lowering.required(if wanted { truth } else { !truth });
+        // Only a probe tells the conclusions from the premises.
+        if self.role == Role::Assertion && !wanted && lowering.probe.is_some() {
+            self.parts.conclusions.push(formula);
+        } else {
+            self.assume(formula);
+        }
+    }
+
+    fn assume(&mut self, formula: Ref) {
+        self.splits += 1;
+        if self.role == Role::Fact { &mut self.parts.facts } else { &mut self.parts.premises }.push(formula);
     }
 
     fn split_bound(&mut self, lowering: &mut Lowering, term: TermId, wanted: bool) -> Lowered<()> {
         // Calls can multiply a term exponentially; past this many conjuncts it stays whole, where it is shared.
         const SPLIT_LIMIT: usize = 1 << 16;
-        if self.initial.len() > SPLIT_LIMIT {
-            let truth = lowering.formula(term)?;
-            self.initial.push(if wanted { truth.must } else { !truth.may });
-            return Ok(());
+        if self.splits > SPLIT_LIMIT {
+            return lowering.formula(term).map(|truth| self.require(lowering, truth, wanted));
         }
         self.binding_depth += 1;
-        self.initial.push(Ref::TRUE);
+        self.splits += 1;
         let result = self.split(lowering, term, wanted);
         self.binding_depth -= 1;
         result
@@ -165,6 +203,8 @@ impl Roots<'_> {
 
     fn skolemize(&mut self, lowering: &mut Lowering, decls: &[Decl], body: TermId, wanted: bool) -> Lowered<()> {
         let mut variables = Vec::new();
+        let is_skipping = matches!(lowering.probe, Some(Probe::Undefined(_))) && lowering.skips_undefined(decls);
+        let starts = [self.parts.premises.len(), self.parts.conclusions.len()];
         let roots = std::cell::RefCell::new(&mut *self);
         lowering.declare(
             decls,
@@ -172,12 +212,19 @@ impl Roots<'_> {
             &mut variables,
             &mut |lowering| roots.borrow_mut().split_bound(lowering, body, wanted),
         )?;
+        if is_skipping {
+            // A binding with an undefined body is no witness, so it leaves the goal defined.
+            for formula in self.parts.premises[starts[0]..].iter_mut().chain(&mut self.parts.conclusions[starts[1]..]) {
+                *formula = lowering.logic.strictly(*formula);
+            }
+        }
         for variable in variables {
             if !variable.is_higher_order {
-                self.initial.push(lowering.test(Quantifier::One, variable.node));
-                self.initial.push(lowering.logic.subset(variable.node, variable.range));
+                self.assume(lowering.test(Quantifier::One, variable.node));
+                self.assume(lowering.logic.subset(variable.node, variable.range));
             }
-            self.initial.extend([variable.guard, !variable.undefined]);
+            self.assume(variable.guard);
+            self.assume(lowering.required_value(variable.undefined));
         }
         Ok(())
     }

@@ -5,7 +5,8 @@ use std::ops::Not;
 use alnico_ir::{CompareOp, IntMode};
 
 use super::lower::Lowering;
-use super::{Logic, Node, Ref};
+use super::{Logic, Node, Ref, Waived};
+use crate::Hazard;
 
 /// A formula in Kleene's logic: true where `must` holds, false where `may` does not, and else undefined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +35,13 @@ pub(super) struct Partial {
 pub(super) enum Value {
     Formula(Truth),
     Expression(Expression),
+}
+
+/// An operand of `=` or `in`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Number(Ref),
+    Set(Ref),
 }
 
 impl Truth {
@@ -97,10 +105,30 @@ impl Lowering<'_> {
     pub(super) fn unless_undefined(&mut self, formula: Truth, undefined: impl IntoIterator<Item = Ref>) -> Truth {
         match self.logic.or(undefined) {
             Ref::FALSE => formula,
+            undefined if self.probe.is_some() => {
+                // Without its waiver, either sign of the formula is what is definitely so.
+                let waiver = self.logic.scalar(Node::Waiver(undefined, formula.must, Waived::Undefined));
+                let [is_true, is_false] = [formula.may, !formula.must].map(|sign| {
+                    let is_defined = self.logic.and([!undefined, sign]);
+                    self.logic.or([waiver, is_defined])
+                });
+                Truth { must: !is_false, may: is_true }
+            }
             undefined => {
                 Truth { must: self.logic.and([!undefined, formula.must]), may: self.logic.or([undefined, formula.may]) }
             }
         }
+    }
+
+    /// What an instance must obey for `formula` to hold. A probe keeps the waivers, to decide on them later.
+    pub(super) fn required(&self, formula: Truth) -> Ref {
+        if self.probe.is_some() { formula.may } else { formula.must }
+    }
+
+    /// [`Lowering::required`] of a bound or other operand: that it have a value.
+    pub(super) fn required_value(&mut self, undefined: Ref) -> Ref {
+        let has_value = self.unless_undefined(Truth::definite(Ref::TRUE), [undefined]);
+        self.required(has_value)
     }
 
     pub(super) fn where_undefined(&mut self, formula: Truth) -> Ref {
@@ -120,7 +148,7 @@ impl Lowering<'_> {
             return Partial { node: value.set, undefined: value.undefined };
         }
         let atom = self.logic.intern(Node::Atom(value.number), 1);
-        let fits = self.fits(value.number);
+        let fits = self.fits(value.number, false);
         let overflows = self.logic.and([value.is_number, !fits]);
         Partial {
             node: self.logic.conditional(value.is_number, atom, value.set),
@@ -137,12 +165,17 @@ impl Lowering<'_> {
         Partial { node, undefined: value.undefined }
     }
 
-    fn fits(&mut self, number: Ref) -> Ref {
-        match self.logic.node(number) {
-            _ if self.semantics.ints == IntMode::Wrap => Ref::TRUE,
-            Node::Constant(value) if self.sizes.integers().contains(value) => Ref::TRUE,
-            _ => self.logic.scalar(Node::Fits(number)),
+    fn fits(&mut self, number: Ref, is_equation: bool) -> Ref {
+        if self.always_fits(number) {
+            return Ref::TRUE;
         }
+        self.note_site(Hazard::Misfit, number, is_equation);
+        self.logic.scalar(Node::Fits(number))
+    }
+
+    fn always_fits(&self, number: Ref) -> bool {
+        self.semantics.ints == IntMode::Wrap
+            || matches!(self.logic.node(number), Node::Constant(value) if self.sizes.integers().contains(value))
     }
 
     pub(super) fn conditional(&mut self, condition: Truth, then: Value, otherwise: Value) -> Value {
@@ -183,45 +216,81 @@ impl Lowering<'_> {
     pub(super) fn compare(&mut self, op: CompareOp, left: Expression, right: Expression) -> Truth {
         let holds = match op {
             CompareOp::In | CompareOp::Equal => self.by_sort(left, |lowering, left| {
-                lowering.by_sort(right, |lowering, right| lowering.compare_values(op, left, right))
+                lowering.by_sort(right, |lowering, right| lowering.equation(op, left, right))
             }),
             _ => {
                 let (left, right) = (self.as_number(left).node, self.as_number(right).node);
-                match op {
+                Truth::definite(match op {
                     CompareOp::Less => self.logic.scalar(Node::Less(left, right)),
                     CompareOp::Greater => self.logic.scalar(Node::Less(right, left)),
                     CompareOp::LessEqual => !self.logic.scalar(Node::Less(right, left)),
                     _ => !self.logic.scalar(Node::Less(left, right)),
-                }
+                })
             }
         };
-        self.unless_undefined(Truth::definite(holds), [left.undefined, right.undefined])
+        self.unless_undefined(holds, [left.undefined, right.undefined])
     }
 
-    /// Splits on whether `value` is a number. `test` gets the node, and whether it is one.
-    fn by_sort(&mut self, value: Expression, mut test: impl FnMut(&mut Self, (Ref, bool)) -> Ref) -> Ref {
+    /// Splits on whether `value` is a number.
+    fn by_sort(&mut self, value: Expression, mut test: impl FnMut(&mut Self, Side) -> Truth) -> Truth {
         match value.is_number {
-            Ref::TRUE => test(self, (value.number, true)),
-            Ref::FALSE => test(self, (value.set, false)),
+            Ref::TRUE => test(self, Side::Number(value.number)),
+            Ref::FALSE => test(self, Side::Set(value.set)),
             is_number => {
-                let (number, set) = (test(self, (value.number, true)), test(self, (value.set, false)));
-                self.logic.branch(is_number, number, set)
+                let (number, set) = (test(self, Side::Number(value.number)), test(self, Side::Set(value.set)));
+                number.zip(set, |number, set| self.logic.branch(is_number, number, set))
             }
         }
     }
 
-    fn compare_values(&mut self, op: CompareOp, left: (Ref, bool), right: (Ref, bool)) -> Ref {
-        let logic = &mut self.logic;
-        if left.1 && right.1 {
-            return logic.scalar(Node::SameNumber(left.0.min(right.0), left.0.max(right.0)));
+    /// `=` or `in`. A probe for misfits lets a set stand for a number that is no atom by holding the nearest one.
+    fn equation(&mut self, op: CompareOp, left: Side, right: Side) -> Truth {
+        let holds = self.compare_sides(op, left, right);
+        let stored = |side| match side {
+            Side::Set(set) => Ok(set),
+            Side::Number(number) => match *self.logic.node(number) {
+                Node::SumOf(set) => Ok(set),
+                _ => Err(number),
+            },
+        };
+        let (set, number) = match (stored(left), stored(right)) {
+            (Ok(set), Err(number)) | (Err(number), Ok(set)) if !self.always_fits(number) => (set, number),
+            _ => return Truth::definite(holds),
+        };
+        let integers = self.sizes.integers();
+        if integers.is_empty() {
+            return Truth::definite(holds);
         }
-        let [a, b] =
-            [left, right].map(|(node, is_number)| if is_number { logic.intern(Node::Atom(node), 1) } else { node });
+        if !self.probes(Hazard::Misfit) {
+            self.note_site(Hazard::Misfit, number, true);
+            return Truth::definite(holds);
+        }
+        let [least, zero, greatest] =
+            [integers.start, 0, integers.end - 1].map(|value| self.logic.scalar(Node::Constant(value)));
+        let is_negative = self.logic.scalar(Node::Less(number, zero));
+        let nearest = Side::Number(self.logic.conditional(is_negative, least, greatest));
+        let [left, right] =
+            [left, right].map(|side| if side == Side::Number(number) { nearest } else { Side::Set(set) });
+        let occurs = [!self.fits(number, true), self.compare_sides(op, left, right)];
+        let occurs = self.logic.and(occurs);
+        let waiver = self.logic.scalar(Node::Waiver(occurs, set, Waived::Equation));
+        Truth { must: holds, may: self.logic.or([holds, waiver]) }
+    }
+
+    fn compare_sides(&mut self, op: CompareOp, left: Side, right: Side) -> Ref {
+        let logic = &mut self.logic;
+        if let (Side::Number(left), Side::Number(right)) = (left, right) {
+            return logic.scalar(Node::SameNumber(left.min(right), left.max(right)));
+        }
+        let [a, b] = [left, right].map(|side| match side {
+            Side::Number(number) => logic.intern(Node::Atom(number), 1),
+            Side::Set(set) => set,
+        });
         let holds = if op == CompareOp::In { logic.subset(a, b) } else { logic.equal(a, b) };
         // A number that is no atom is in no set, but the empty set is in it.
-        let is_atom = match op {
-            _ if left.1 => logic.some(a),
-            CompareOp::Equal if right.1 => logic.some(b),
+        let is_atom = match (left, op, right) {
+            (Side::Number(_), ..) => logic.some(a),
+            (_, CompareOp::Equal, Side::Number(_)) => logic.some(b),
             _ => Ref::TRUE,
         };
         logic.and([is_atom, holds])

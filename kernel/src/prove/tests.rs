@@ -9,7 +9,8 @@ use crate::samples::shift_register;
 /// The claim that the last of three latches is never set, with what `unreachable` makes of the latches.
 fn certificate(starts_set: bool, depth: usize, unreachable: fn(&[Lit]) -> Vec<Vec<Lit>>) -> Certificate {
     let system = shift_register(starts_set);
-    let unreachable = unreachable(&system.latches);
+    let latches: Vec<Lit> = system.layout.fields.values().take(3).flat_map(|field| field.lits()).collect();
+    let unreachable = unreachable(&latches);
     Certificate { safety: Safety::direct(&system, 0).unwrap(), unreachable, depth }
 }
 

@@ -14,12 +14,15 @@ pub struct Cadical {
 struct Stop {
     control: Control,
     polls: u32,
+    /// What the solver does between two checks.
+    work: usize,
 }
 
 impl cadical::Callbacks for Stop {
     fn terminate(&mut self) -> bool {
         self.polls = self.polls.wrapping_add(1);
-        self.polls.is_multiple_of(4) && self.control.check().is_err()
+        // The learnt clauses make each step slower as a search goes on.
+        self.polls.is_multiple_of(4) && self.control.spend(self.work + self.polls.isqrt() as usize).is_err()
     }
 }
 
@@ -59,7 +62,9 @@ impl Cadical {
         if let Some(conflicts) = conflicts {
             self.solver.set_limit("conflicts", conflicts.min(i32::MAX as u32) as i32).expect("the limit has this name");
         }
-        self.solver.set_callbacks(Some(Stop { control: control.clone(), polls: 0 }));
+        // A decision or a conflict propagates further in a larger problem.
+        let work = 20 + self.solver.max_variable().max(0).isqrt() as usize / 2;
+        self.solver.set_callbacks(Some(Stop { control: control.clone(), polls: 0, work }));
         let answer = self.solver.solve_with(assumptions.iter().copied());
         // The control may hold a core.
         self.solver.set_callbacks(None);

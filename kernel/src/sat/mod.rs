@@ -8,6 +8,9 @@ use std::sync::Arc;
 use self::cadical::Cadical;
 use crate::{Control, Limit};
 
+/// Even an easy question assigns every variable, and this many take one unit of work.
+const VARIABLES_PER_WORK: usize = 200;
+
 /// A variable from 1, or its negation.
 pub type SatLit = i32;
 
@@ -97,7 +100,7 @@ impl Sat {
         conflicts: Option<u32>,
         control: &Control,
     ) -> Result<Option<bool>, Limit> {
-        control.check()?;
+        control.spend(1 + self.variables() / VARIABLES_PER_WORK)?;
         let answer = match &mut self.backend {
             Backend::Cadical(solver) => solver.solve(assumptions, conflicts, control),
             Backend::Record { .. } => Some(self.solve_externally(assumptions, control)?),

@@ -6,13 +6,13 @@
 mod substitution;
 mod tableau;
 
-use alnico_ir::{Command, Model, Sizes, Span, Steps, Time};
+use alnico_ir::{Command, Model, Sizes, Steps, Time};
 
 use self::substitution::Substitution;
 use self::tableau::Tableau;
 use crate::circuit::{Circuit, Gate, Lit, Lits};
 use crate::ground::{Layout, Matrix, Problem};
-use crate::{Control, Failure, Levers, Options};
+use crate::{Control, Failure, Hazards, Levers, Options, Probe};
 
 /// Each round passes over the whole circuit; what is left after a few, the solver propagates.
 const FIXING_ROUNDS: usize = 4;
@@ -29,7 +29,7 @@ pub struct System {
     /// What an engine asks about besides the goal.
     questions: Vec<Lit>,
     pub layout: Layout,
-    pub overflows: Vec<Span>,
+    pub hazards: Hazards,
     pub levers: Levers,
 }
 
@@ -91,21 +91,25 @@ impl System {
         command: &Command,
         sizes: &Sizes,
         options: &Options,
+        probe: Option<Probe>,
         control: &Control,
     ) -> Result<System, Failure> {
-        let problem = Problem::new(model, command, sizes, options, control)?;
+        let problem = Problem::new(model, command, sizes, options, probe, control)?;
         let lengths = |steps| if options.unbounded { Steps { min: 1, max: None } } else { steps };
-        let goal = match command.time {
+        let mut goal = match command.time {
             Time::Static => Goal::Path(1),
             Time::Path { snapshots, .. } => Goal::Path(problem.layout.sigs[snapshots].cells.len().max(1)),
             Time::Lasso(steps) => Goal::Lasso(lengths(steps)),
             Time::Run { steps, .. } => Goal::Reach(problem.end, lengths(steps)),
         };
+        if probe.is_some_and(|probe| probe.asks_for_a_run(command.time)) {
+            goal = Goal::Reach(problem.end, Steps { min: 1, max: goal.lengths().1.map(|max| max as u32) });
+        }
         Ok(System::new(problem, goal, options.levers))
     }
 
     fn new(problem: Problem, goal: Goal, levers: Levers) -> System {
-        let Problem { mut circuit, initial, invariant, step, units, layout, overflows, .. } = problem;
+        let Problem { mut circuit, initial, invariant, step, units, layout, hazards, .. } = problem;
         let mut tableau = Tableau::new(&mut circuit);
         initial.iter().for_each(|&formula| tableau.require(Lit::TRUE, formula));
         invariant.iter().for_each(|&formula| tableau.require_always(Lit::TRUE, formula));
@@ -119,7 +123,7 @@ impl System {
             questions: Vec::new(),
             laps,
             layout,
-            overflows,
+            hazards,
             levers,
         };
         if levers.has(Levers::PARTIAL_INSTANCES) {

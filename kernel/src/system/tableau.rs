@@ -13,6 +13,9 @@ pub struct Tableau<'a> {
     circuit: &'a mut Circuit,
     constraints: Constraints,
     obligations: FxHashMap<Lit, Lit>,
+    /// For a disjunct, the frozen input that says it holds of the first state. One for each asker would unfold a shared
+    /// formula into a tree.
+    choices: FxHashMap<Lit, Lit>,
     required: rustc_hash::FxHashSet<(Lit, Lit, bool)>,
     /// How deep the past operators of each gate nest; empty if there is none.
     laps: Vec<u32>,
@@ -27,6 +30,7 @@ impl<'a> Tableau<'a> {
             circuit,
             constraints: Constraints::default(),
             obligations: FxHashMap::default(),
+            choices: FxHashMap::default(),
             required: Default::default(),
             laps,
         }
@@ -71,7 +75,8 @@ impl<'a> Tableau<'a> {
         if let [only] = changing[..] {
             return with_stack(|| self.require(guard, only));
         }
-        let choices: Vec<_> = changing.iter().map(|_| self.circuit.input(false)).collect();
+        let choice = |&part: &Lit| *self.choices.entry(part).or_insert_with(|| self.circuit.input(false));
+        let choices: Vec<_> = changing.iter().map(choice).collect();
         self.constraints.frozen.push(self.circuit.any(choices.iter().copied().chain([!guard])));
         choices.into_iter().zip(changing).for_each(|(choice, part)| with_stack(|| self.require(choice, part)));
     }

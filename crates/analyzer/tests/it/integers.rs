@@ -71,7 +71,7 @@ fn the_modes_differ_where_the_bit_width_is_passed() {
         ("check { all i: Int | plus[i, 1] > i }", Unsat, Sat),
         ("check { mul[100, 100] = 10000 }", Unsat, Unsat),
         ("one sig A { n: Int } run { A.n = plus[7, 1] }", Unsat, Sat),
-        ("one sig A { n: Int } check { A.n != plus[7, 1] }", Unsat, Sat),
+        ("one sig A { n: Int } check { A.n != plus[7, 1] }", Sat, Sat),
         ("fun twice[n: Int]: Int { mul[n, 2] } run { let m = twice[7] | (some none => 0 else m) > 7 }", Sat, Unsat),
         ("check { 1 << 3 = -8 }", Unsat, Unsat),
         // An undefined comparison is neither true nor false.

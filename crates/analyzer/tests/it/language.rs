@@ -96,7 +96,7 @@ fn meta_signatures() {
 
 #[test]
 fn zero_minus_half_the_range_is_the_least_integer() {
-    check("check { 0 - 8 = min and 0 - 4 = 0 } check { 0 - 8 = 0 and 0 - 4 = -4 } for 3 Int");
+    check("check { 0 - 8 = min and 0 - 4 = 0 } check { 0 - 3 = 0 and 0 - 4 = -4 } for 3 Int");
 }
 
 #[test]

@@ -19,6 +19,8 @@ mod random;
 mod resize;
 mod scopes;
 mod tools;
+mod vacuity;
+mod widths;
 
 use std::sync::Arc;
 

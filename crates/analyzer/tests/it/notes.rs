@@ -88,3 +88,16 @@ fn a_missing_frame_condition_is_named() {
     assert_eq!(warnings("pred idle { S' = S } pred add[a: A] { a in T and S' = S + a }"), [""; 0]);
     assert_eq!(warnings("pred idle { S' = S } pred add[a: A] { S' = S + a }").len(), 2);
 }
+
+#[test]
+fn the_suggested_frame_condition_can_be_pasted() {
+    let model = |frames: &str| {
+        format!(
+            "sig A {{ var f, next: set A }} sig B {{ var f: set A }} var sig S in A {{}}
+             pred all_of_it {{ some (A<:f)' + (A<:next)' and some (B<:f)' and S' = S }} pred act {{ S' = A {frames} }}
+             fact {{ always (all_of_it or act) }} run {{}}"
+        )
+    };
+    let help = load(&model("")).frame_warnings(&[0]).remove(0).help.unwrap();
+    assert!(load(&model(help.split('`').nth(1).unwrap())).frame_warnings(&[0]).is_empty());
+}

@@ -27,6 +27,10 @@ struct Line<'a> {
     expected: bool,
     states: Option<usize>,
     count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bitwidth: Option<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    caveats: Vec<&'a str>,
     notes: Vec<Note<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     findings: Vec<Note<'a>>,
@@ -95,7 +99,8 @@ struct Move<'a> {
 struct Violated<'a> {
     #[serde(flatten)]
     formula: Excerpt<'a>,
-    value: bool,
+    /// `None` if it is undefined.
+    value: Option<bool>,
     state: usize,
     bindings: Values<'a>,
 }
@@ -115,6 +120,8 @@ pub fn line(answer: &Answer, remarks: &Remarks, shard: Option<Share>, instances:
         expected: answer.is_expected(),
         states: answer.states,
         count: answer.count,
+        bitwidth: answer.bitwidth,
+        caveats: answer.caveats.iter().map(|caveat| caveat.name()).collect(),
         notes: remarks.notes.iter().map(|it| note(it, None, sources)).collect(),
         findings: findings.map(|(it, run)| note(&it.note, run.as_ref(), sources)).collect(),
         core: remarks.core.as_ref().map(|core| Core {
@@ -156,7 +163,7 @@ fn described<'a>(listing: &'a Listing, sources: &'a Sources) -> Instance<'a> {
         active: moments.filter(|_| !story.chart.is_empty()).map(|moment| listing.active_states(moment)).collect(),
         violated: story.blame.as_ref().map(|blame| Violated {
             formula: excerpt(blame.span, sources),
-            value: blame.is_true,
+            value: (!blame.is_undefined).then_some(blame.is_true),
             state: blame.moment,
             bindings: named(listing, &blame.bindings),
         }),

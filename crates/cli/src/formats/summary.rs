@@ -1,7 +1,7 @@
 //! Verdicts, notes and cores in words.
 
 use alnico_analyzer::ir::{CommandKind, Time};
-use alnico_analyzer::{Answer, Core, Fault, Heading, Instance, Remarks, Sources, Span, Verdict};
+use alnico_analyzer::{Answer, Caveat, Core, Fault, Heading, Instance, Remarks, Sources, Span, Verdict};
 use itertools::Itertools;
 
 use super::{counted, place};
@@ -16,31 +16,54 @@ pub fn found(heading: &Heading, instance: &Instance, number: Option<usize>, pale
     if instance.problem().command().time != Time::Static {
         words += &format!(", {}", counted(instance.trace().states.len(), "state"));
     }
-    verdict_line(heading, true, &words, palette)
+    let problem = instance.problem();
+    if let Some(stated) = problem.widened_from() {
+        words += &format!("; it needs `{} Int`, as a number does not fit `{stated} Int`", problem.sizes().bitwidth);
+    }
+    verdict_line(heading, heading.expects_instance(), &words, palette)
 }
 
 pub fn answer(answer: &Answer, sources: &Sources, palette: Palette) -> String {
     let heading = &answer.heading;
     let reason = answer.fault.as_ref().map(|fault| reason(fault, sources)).unwrap_or_default();
-    let reach = match answer.bound {
-        Some(steps) => format!(" within {}", counted(steps as usize, "step")),
-        None if !answer.is_complete => " within the bound on iterations".to_owned(),
-        None if answer.is_temporal && heading.kind == CommandKind::Check => {
-            "; holds for any number of steps".to_owned()
-        }
-        None if answer.is_temporal => " with any number of steps".to_owned(),
-        None => String::new(),
-    };
+    let width = answer.widened_from.and(answer.bitwidth).map(|bits| format!(" at `{bits} Int`")).unwrap_or_default();
     let total = counted(answer.count, noun(heading));
     match answer.verdict {
         Verdict::Sat if answer.fault.is_some() => {
             line(heading, &palette.paint(DOUBTFUL, format!("{total} so far; {reason}")))
         }
-        Verdict::Sat => verdict_line(heading, true, &total, palette),
-        Verdict::Unsat => verdict_line(heading, false, &format!("no {}{reach}", noun(heading)), palette),
-        Verdict::Unknown => line(heading, &palette.paint(DOUBTFUL, format!("unknown: {reason}"))),
+        Verdict::Sat => verdict_line(heading, answer.is_expected(), &(total + &width), palette),
+        Verdict::Unsat => {
+            let words = format!("no {}{width}{}", noun(heading), reach(answer));
+            verdict_line(heading, answer.is_expected(), &words, palette)
+        }
+        Verdict::Unknown => line(heading, &palette.paint(DOUBTFUL, format!("unknown{width}: {reason}"))),
         Verdict::Error => line(heading, &palette.paint(BAD, format!("error: {reason}"))),
     }
+}
+
+/// How far the lack of an instance goes.
+fn reach(answer: &Answer) -> String {
+    let is_cut_off = answer.caveats.contains(&Caveat::CutOffRecursion);
+    // A pass with a caveat is not to be called a proof.
+    let is_sound_check = answer.heading.kind == CommandKind::Check && answer.caveats.is_empty();
+    let mut words = match answer.bound {
+        Some(steps) => format!(" within {}", counted(steps as usize, "step")),
+        None if !answer.is_temporal || is_cut_off => String::new(),
+        None if !answer.is_complete => " within the bound on iterations".to_owned(),
+        None if is_sound_check => "; holds for any number of steps".to_owned(),
+        None => " with any number of steps".to_owned(),
+    };
+    for caveat in &answer.caveats {
+        words += match caveat {
+            Caveat::Vacuous => "; the pass is vacuous",
+            Caveat::PerhapsVacuous => "; whether it passes for the right reason is left open",
+            Caveat::LimitedByWidth => "; limited by the bit width, as larger numbers are left out",
+            Caveat::PerhapsLimitedByWidth => "; perhaps limited by the bit width, which is left open",
+            Caveat::CutOffRecursion => "; limited by the recursion depth",
+        };
+    }
+    words
 }
 
 pub fn remarks(remarks: &Remarks, sources: &Sources, palette: Palette) -> String {
@@ -101,8 +124,7 @@ fn noun(heading: &Heading) -> &'static str {
     }
 }
 
-fn verdict_line(heading: &Heading, has_instance: bool, words: &str, palette: Palette) -> String {
-    let is_expected = has_instance == heading.expects_instance();
+fn verdict_line(heading: &Heading, is_expected: bool, words: &str, palette: Palette) -> String {
     let comment = match heading.expect {
         Some(_) if is_expected => ", as expected",
         Some(_) => ", contrary to `expect`",

@@ -34,7 +34,7 @@ pub fn blame(listing: &Listing, sources: &Sources, palette: Palette) -> String {
         return String::new();
     };
     let place = palette.paint(FAINT, format!("({})", sources.locate(blame.span)));
-    format!("  {} {words} {place}\n", palette.paint(BAD, "Violated:"))
+    format!("  {} {words} {place}\n", palette.paint(BAD, if blame.is_undefined { "Undefined:" } else { "Violated:" }))
 }
 
 struct Writer<'a> {

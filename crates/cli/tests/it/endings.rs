@@ -66,3 +66,54 @@ fn a_command_past_the_memory_limit_is_unknown_and_the_others_go_on() {
         assert_eq!(outcome.json()[0]["reason"], "reached the memory limit of 60 MB");
     }
 }
+
+#[test]
+fn a_pass_for_the_wrong_reason_is_no_success() {
+    let ending = |model: &str, options: &str| {
+        let outcome = Desk::with(model).run(&format!("m.als{options}"));
+        (outcome.status, outcome.stdout.lines().next().unwrap().split_once(": ").unwrap().1.to_owned())
+    };
+    let vacuous = "sig A {} fact { some A and no A } check { one A }";
+    assert_eq!(ending(vacuous, ""), (1, "no counterexample; the pass is vacuous".into()));
+    assert_eq!(ending(vacuous, " --no-notes"), (0, "no counterexample".into()));
+    let sum = "one sig A { x, y: Int } { y = plus[x, 1] }";
+    let needs = "counterexample found; it needs `5 Int`, as a number does not fit `4 Int`";
+    assert_eq!(ending(&format!("{sum} check {{ A.y < 8 }}"), " --no-notes"), (1, needs.into()));
+    let limited = "no counterexample at `5 Int`; limited by the bit width, as larger numbers are left out";
+    assert_eq!(ending(&format!("{sum} check {{ A.y > A.x }}"), ""), (0, limited.into()));
+}
+
+#[test]
+fn an_undefined_assertion_is_unknown_and_shows_its_instance() {
+    let outcome = Desk::with("one sig A { n: Int } check { div[A.n, A.n] = 1 }").run("m.als -t json");
+    let line: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
+    assert_eq!((outcome.status, &line["verdict"], &line["count"]), (3, &"unknown".into(), &0.into()));
+    let violated = &line["instances"][0]["violated"];
+    assert_eq!((&violated["text"], &violated["value"]), (&"div[A.n, A.n]".into(), &serde_json::Value::Null));
+}
+
+#[test]
+fn shards_merge_into_the_verdict_at_the_larger_width() {
+    let merged = |model: &str| {
+        let desk = Desk::with(model);
+        let shares = ["1/2", "2/2"].map(|share| desk.run(&format!("m.als --shard {share} -t json")).stdout);
+        desk.write("shares.json", &shares.concat());
+        let outcome = desk.run("merge shares.json");
+        (outcome.status, serde_json::from_str::<serde_json::Value>(&outcome.stdout).unwrap())
+    };
+    let (status, line) = merged("one sig A { x, y: Int } { y = plus[x, 1] } check { A.y < 8 }");
+    assert_eq!((status, &line["verdict"], &line["bitwidth"]), (1, &"sat".into(), &5.into()));
+    let (status, line) = merged("sig A {} fact { some A and no A } check { one A }");
+    assert_eq!((status, &line["verdict"], &line["caveats"][0]), (1, &"unsat".into(), &"vacuous".into()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_limited_address_space_counts_before_a_larger_memory_option() {
+    let desk = Desk::with("sig A { r: A -> A } run { some r } for 150");
+    let script = format!("ulimit -v 400000; exec '{}' m.als --memory 4000", env!("CARGO_BIN_EXE_alnico"));
+    let outcome = Outcome::from(
+        std::process::Command::new("sh").args(["-c", &script]).current_dir(desk.0.path()).output().unwrap(),
+    );
+    assert_eq!((outcome.status, outcome.stdout.contains("memory limit of 97 MB")), (3, true), "{}", outcome.stdout);
+}

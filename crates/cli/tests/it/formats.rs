@@ -55,7 +55,7 @@ fn json_has_the_verdict_and_the_trace() {
     let step = |name, line, arguments, from, to, lit| json!({ "name": name, "location": format!("m.als:{line}:6"), "arguments": arguments, "from": from, "to": to, "changes": { "Lit": lit } });
     let expected = json!({
         "index": 1, "name": "StaysDark", "kind": "check", "verdict": "sat", "complete": true, "expected": false,
-        "states": 2, "count": 1, "notes": [], "millis": null,
+        "states": 2, "count": 1, "bitwidth": 4, "notes": [], "millis": null,
         "instances": [{
             "states": [{ "Lamp": [["Lamp$0"]], "Lit": [] }, { "Lamp": [["Lamp$0"]], "Lit": [["Lamp$0"]] }],
             "loop": 0,
@@ -71,7 +71,7 @@ fn json_has_the_verdict_and_the_trace() {
 fn notes_and_cores_point_at_the_source() {
     let desk = Desk::with("sig A {}\nfact { some A  lone A }\nfact {\n\tno A\n}\ncheck { #A = 2 }");
     expect![[r#"
-        check check$1: no counterexample
+        check check$1: no counterexample; the pass is vacuous
           note[no-instance]: the facts have no instance within the scope, whatever the command asks (m.als:6:1)
           core: these 2 constraints rule one out, and each is needed
             m.als:2:8

@@ -1,0 +1,89 @@
+//! Solves a check again with more integers, if it may have passed only because a number did not fit.
+
+use alnico_ir::{Command, Steps, Time};
+use alnico_kernel::{Control, Hazard, Move};
+
+use super::hazards::{Occurrence, Question};
+use super::inquiry::Inquiry;
+use crate::{Caveat, Fault, Finding, Problem, Solver};
+
+/// Whether the numbers that a command computes fit the relations that should take them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fit {
+    Always,
+    NotAlways,
+    Open,
+}
+
+impl Fit {
+    pub fn caveat(self) -> Option<Caveat> {
+        match self {
+            Fit::Always => None,
+            Fit::NotAlways => Some(Caveat::LimitedByWidth),
+            Fit::Open => Some(Caveat::PerhapsLimitedByWidth),
+        }
+    }
+}
+
+/// `solver` has found nothing for the check `as_stated`. Gives what it finds at the width that it ends with.
+///
+/// The width grows to hold the literals and counts and the next numbers after them, whatever that costs. From there it
+/// grows towards the largest number that one step could compute, for as long as a budget lasts.
+pub(super) fn widen(
+    as_stated: &Problem,
+    solver: &mut Solver,
+    mut finding: Finding,
+    control: &Control,
+) -> Result<(Finding, Fit), Fault> {
+    let given = solver.hazards().given_width;
+    let required = given.max(as_stated.sizes().bitwidth) + 1;
+    let (mut desired, mut spare) = (None, None);
+    loop {
+        let width = solver.problem().sizes().bitwidth;
+        if finding.has_instance() || !solver.hazards().has(Hazard::Misfit) {
+            return Ok((finding, Fit::Always));
+        }
+        let inquiry = Inquiry::new(solver.problem(), solver.options(), control);
+        let fit = match Question::of(Hazard::Misfit).ask(&inquiry, &inquiry.budget()) {
+            Occurrence::Never => return Ok((finding, Fit::Always)),
+            Occurrence::NotWithinBound => return Ok((within_what_fits(finding, &inquiry), Fit::Always)),
+            Occurrence::Possible => Fit::NotAlways,
+            Occurrence::Open => Fit::Open,
+        };
+        if width >= given {
+            desired.get_or_insert(solver.hazards().computed_width);
+        }
+        if width < required {
+            *solver = solver.restarted(as_stated.widened(given.max(width + 1))?);
+            finding = solver.find(Move::Next, control)?;
+            continue;
+        }
+        let spare = spare.get_or_insert_with(|| inquiry.budget());
+        let wider = as_stated.widened(width + 1).ok().filter(|_| desired > Some(width));
+        let wider = wider.map(|problem| solver.restarted(problem));
+        match wider.and_then(|mut wider| Some((wider.find(Move::Next, spare).ok()?, wider))) {
+            Some(found) => (finding, *solver) = found,
+            None => return Ok((finding, fit)),
+        }
+    }
+}
+
+/// Every number fits within the command's bound. A proof may speak of longer runs only if they fit there too.
+fn within_what_fits(finding: Finding, inquiry: &Inquiry) -> Finding {
+    let problem = inquiry.problem;
+    let (model, command, bound) = match (&finding, problem.command().time) {
+        (Finding::None, Time::Lasso(steps)) => {
+            let time = Time::Lasso(Steps { min: 1, max: None });
+            (problem.model().clone(), Command { time, ..problem.command().clone() }, steps.max)
+        }
+        (Finding::None, _) if let Some((model, command)) = problem.lowered.unbounded() => {
+            (model, Command { scopes: problem.command().scopes.clone(), ..command }, None)
+        }
+        _ => return finding,
+    };
+    let occurrence = problem.variant(model, command).map(|unbounded| {
+        let inquiry = Inquiry::new(&unbounded, &inquiry.options, inquiry.control());
+        Question::of(Hazard::Misfit).ask(&inquiry, &inquiry.budget())
+    });
+    if matches!(occurrence, Ok(Occurrence::Never)) { finding } else { Finding::NoneWithinBound(bound) }
+}
