@@ -19,29 +19,14 @@
 
 #![warn(missing_docs)]
 
-mod answer;
-mod batch;
 mod explain;
-mod explorer;
-mod inspection;
-mod instance;
+mod explore;
 pub mod ir;
-mod isomorphism;
-mod iterations;
-mod layers;
 mod listing;
-mod memory;
-mod names;
-mod narrator;
+mod load;
 mod notations;
 mod port;
-mod problem;
-mod query;
-mod resize;
-mod settings;
-mod solver;
-mod spec;
-mod wording;
+mod solve;
 
 pub use alnico_electrum::Idiom;
 pub use alnico_kernel::{
@@ -49,19 +34,13 @@ pub use alnico_kernel::{
 };
 pub use alnico_syntax::{Diagnostic, Disk, Loader, Memory, Severity, Sources, Span, TextSize};
 
-pub use crate::answer::{Answer, Caveat, Discovery, Remarks, Verdict};
-pub use crate::batch::{Batch, Event};
-pub use crate::explain::cores::Core;
-pub use crate::explorer::{Exploration, Explorer};
-pub use crate::inspection::Inspection;
-pub use crate::instance::Instance;
-pub use crate::listing::{Change, Listing, Row, RowKind};
-pub use crate::memory::{limit_memory, with_large_stack};
+pub use crate::explain::{Core, Discovery, Remarks};
+pub use crate::explore::{Exploration, Explorer};
+pub use crate::listing::{Change, Listing, Reading, Row, RowKind};
+pub use crate::load::{Heading, Inspection, LoadOptions, Rejected, Resize, Spec};
 pub use crate::notations::Notation;
 pub use crate::port::{Comparison, Port, Replay, Target};
-pub use crate::problem::Problem;
-pub use crate::query::Reading;
-pub use crate::resize::Resize;
-pub use crate::settings::Settings;
-pub use crate::solver::{Fault, Finding, Solver};
-pub use crate::spec::{Heading, LoadOptions, Rejected, Spec};
+pub use crate::solve::{
+    Answer, Batch, Caveat, Event, Fault, Finding, Instance, Problem, Settings, Solver, Verdict, limit_memory,
+    with_large_stack,
+};

@@ -4,15 +4,15 @@
 //! helps most, which can only add instances. The set is found by QuickXplain (Junker, AAAI 2004).
 
 use alnico_ir::{
-    Bound, Command, CommandKind, FieldValue, FunctionId, Model, Multiplicity, Quantifier, Span, TemporalOp, Term,
-    TermId, Time, with_stack,
+    Bound, Command, CommandKind, FieldValue, FunctionId, Model, Multiplicity, Quantifier, SigFact, Span, TemporalOp,
+    Term, TermId, Time, with_stack,
 };
 use alnico_kernel::{Control, Options};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Problem;
-use crate::solver::has_instance;
+use crate::solve::has_instance;
 
 /// Constraints that together, with the signatures and the scope, leave no instance.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -101,8 +101,9 @@ impl<'a> Weakener<'a> {
             self.model.facts[index].body = self.weaken(fact.body, true);
         }
         for (id, sig) in original.sigs.iter().filter(|(_, sig)| is_users(&sig.name)) {
-            let body = sig.fact.as_ref().map(|fact| self.weaken(fact.body, true));
-            self.model.sigs[id].fact.iter_mut().zip(body).for_each(|(fact, body)| fact.body = body);
+            if let Some(fact) = &sig.fact {
+                self.model.sigs[id].fact = Some(SigFact { body: self.weaken(fact.body, true), ..*fact });
+            }
         }
         for (id, field) in original.fields.iter().filter(|(_, field)| is_users(&field.name)) {
             let FieldValue::Within(bound) = &field.value else { continue };

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::assumptions::Claim;
 use super::inquiry::Inquiry;
 use super::prefix::{Prefix, flag};
-use crate::narrator::is_made_of_actions;
+use crate::listing::is_made_of_actions;
 use crate::{Fault, Finding, Instance};
 
 /// The actions of a command, with what a run must obey to take them.

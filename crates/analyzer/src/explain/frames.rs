@@ -4,8 +4,7 @@ use alnico_ir::{Behaviour, Model, ModuleId, Relation};
 use alnico_syntax::Diagnostic;
 use itertools::Itertools;
 
-use crate::names::qualified;
-use crate::narrator::is_made_of_actions;
+use crate::listing::is_made_of_actions;
 use crate::{Notation, Spec};
 
 impl Spec {
@@ -49,7 +48,7 @@ fn spellings(model: &Model, relation: Relation) -> (String, String) {
         Relation::Field(_) => (name.text.clone(), name.text.clone()),
         Relation::Sig(_) => {
             let prefix = if is_shared && name.module == ModuleId::ROOT { "this/" } else { "" };
-            let text = format!("{prefix}{}", qualified(model, name));
+            let text = format!("{prefix}{}", model.qualified(name));
             (text.clone(), text)
         }
     }

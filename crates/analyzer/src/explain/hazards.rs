@@ -7,10 +7,8 @@ use alnico_kernel::{Cause, Control, Hazard, Hazards, Move, Outcome, Probe, Searc
 use itertools::Itertools;
 
 use super::inquiry::Inquiry;
-use super::width::Fit;
-use crate::memory::MemoryWatch;
-use crate::solver::guarded;
-use crate::{Caveat, Fault, Finding, Instance, Problem, Solver};
+use crate::solve::{MemoryWatch, guarded};
+use crate::{Caveat, Fault, Instance, Problem, Solver};
 
 /// They all have one cure, so a few will do.
 const MAX_NOTES: usize = 3;
@@ -31,6 +29,24 @@ pub(super) enum Occurrence {
     NotWithinBound,
     Open,
     Possible,
+}
+
+/// Whether the numbers that a command computes fit the relations that should take them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fit {
+    Always,
+    NotAlways,
+    Open,
+}
+
+impl Fit {
+    pub fn caveat(self) -> Option<Caveat> {
+        match self {
+            Fit::Always => None,
+            Fit::NotAlways => Some(Caveat::LimitedByWidth),
+            Fit::Open => Some(Caveat::PerhapsLimitedByWidth),
+        }
+    }
 }
 
 impl Question {
@@ -57,7 +73,7 @@ impl Question {
         tracing::debug!(?hazard, is_found = matches!(outcome, Ok(Outcome::Found(_))), "probed");
         match outcome {
             Ok(Outcome::Found(_)) => Occurrence::Possible,
-            Ok(Outcome::None) if !problem.lowered.is_bounded() => Occurrence::Never,
+            Ok(Outcome::None) if !problem.has_built_in_bound() => Occurrence::Never,
             Ok(Outcome::None | Outcome::NoneWithin { .. }) => Occurrence::NotWithinBound,
             Ok(Outcome::Stopped(_)) | Err(_) => Occurrence::Open,
         }
@@ -83,7 +99,7 @@ pub(super) fn undefined_on(solver: &Solver, fit: Fit, control: &Control) -> Resu
     // A misfit in a premise or a program's statement is a limit of the width, and leaves the assertion out of it.
     let cause = match fit {
         Fit::Always => Cause::Any,
-        _ if problem.lowered.has_plain_goal() => Cause::NotAMisfitInAPremise,
+        _ if problem.program().is_none() => Cause::NotAMisfitInAPremise,
         _ => Cause::ZeroDivisor,
     };
     let may_misfit = cause == Cause::NotAMisfitInAPremise && hazards.of(Hazard::Misfit).any(|site| !site.is_equation);
@@ -96,13 +112,8 @@ pub(super) fn undefined_on(solver: &Solver, fit: Fit, control: &Control) -> Resu
         return Ok(None);
     }
     let mut solver = Solver::new(Problem::clone(problem), solver.options().clone()).seeking_undefined(cause);
-    Ok(match solver.find(Move::Next, control)? {
-        // A share may come across the counterexample that another reports.
-        Finding::Instance(instance) => {
-            instance.problem().evaluator(instance.trace()).check().is_err().then(|| instance.clone())
-        }
-        Finding::None | Finding::NoneWithinBound(_) => None,
-    })
+    // A share may come across the counterexample that another reports.
+    Ok(solver.instance(control)?.filter(|instance| instance.problem().evaluator(instance.trace()).check().is_err()))
 }
 
 /// For a command without an instance.

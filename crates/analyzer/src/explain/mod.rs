@@ -8,9 +8,14 @@ mod frames;
 mod hazards;
 mod inquiry;
 mod prefix;
+mod remarks;
 mod scrutiny;
 mod short_paths;
+mod survey;
 mod vacuity;
 mod width;
 
+pub use self::cores::Core;
+pub use self::remarks::Remarks;
 pub(crate) use self::scrutiny::scrutinise;
+pub use self::survey::Discovery;

@@ -20,7 +20,7 @@ pub(crate) fn scrutinise(
     let as_stated = solver.problem().clone();
     let mut finding = solver.find(Move::Next, control)?;
     let is_check = as_stated.command().kind == CommandKind::Check;
-    let mut fit = width::Fit::Always;
+    let mut fit = hazards::Fit::Always;
     if is_check && !finding.has_instance() {
         let widened = width::widen(&as_stated, solver, finding, control);
         answer.record_width(solver.problem());

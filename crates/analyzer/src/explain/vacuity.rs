@@ -5,19 +5,23 @@ use alnico_ir::{Behaviour, CommandKind, Model, Note, Quantifier, Span, TemporalO
 use super::assumptions::{assemble, with_only_fact};
 use super::inquiry::{Inquiry, Reply};
 use super::{dead_ends, short_paths};
+use crate::notations::Program;
 
 /// How deep the search for an assertion's premise follows calls, which ends recursion.
 const MAX_CALL_DEPTH: u32 = 8;
 
 /// For a command without an instance.
 pub(super) fn examine(inquiry: &mut Inquiry) {
-    let lowered = &inquiry.problem.lowered;
-    if lowered.has_plain_goal() {
-        examine_facts_and_goal(inquiry);
+    match inquiry.problem.program() {
+        Some(program) => examine_program(inquiry, program),
+        None => examine_facts_and_goal(inquiry),
     }
-    inquiry.notes.extend(lowered.evident_notes());
+}
+
+fn examine_program(inquiry: &mut Inquiry, program: &Program) {
+    inquiry.notes.extend(program.evident_note());
     let budget = inquiry.budget();
-    for question in lowered.questions() {
+    for question in program.questions() {
         let is_of_vacuity = question.note.code == "no-run";
         // Where nothing runs, no loop does.
         if question.note.code == "dead-loop" && inquiry.notes.iter().any(|note| note.code == "no-run") {

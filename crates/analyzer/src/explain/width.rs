@@ -3,27 +3,10 @@
 use alnico_ir::{Command, Steps, Time};
 use alnico_kernel::{Control, Hazard, Move};
 
-use super::hazards::{Occurrence, Question};
+use super::hazards::{Fit, Occurrence, Question};
 use super::inquiry::Inquiry;
-use crate::{Caveat, Fault, Finding, Problem, Solver};
-
-/// Whether the numbers that a command computes fit the relations that should take them.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fit {
-    Always,
-    NotAlways,
-    Open,
-}
-
-impl Fit {
-    pub fn caveat(self) -> Option<Caveat> {
-        match self {
-            Fit::Always => None,
-            Fit::NotAlways => Some(Caveat::LimitedByWidth),
-            Fit::Open => Some(Caveat::PerhapsLimitedByWidth),
-        }
-    }
-}
+use crate::notations::Program;
+use crate::{Fault, Finding, Problem, Solver};
 
 /// `solver` has found nothing for the check `as_stated`. Gives what it finds at the width that it ends with.
 ///
@@ -76,7 +59,7 @@ fn within_what_fits(finding: Finding, inquiry: &Inquiry) -> Finding {
             let time = Time::Lasso(Steps { min: 1, max: None });
             (problem.model().clone(), Command { time, ..problem.command().clone() }, steps.max)
         }
-        (Finding::None, _) if let Some((model, command)) = problem.lowered.unbounded() => {
+        (Finding::None, _) if let Some((model, command)) = problem.program().and_then(Program::unbounded) => {
             (model, Command { scopes: problem.command().scopes.clone(), ..command }, None)
         }
         _ => return finding,

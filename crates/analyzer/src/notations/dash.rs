@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use alnico_dash::{Method, Reply, System};
-use alnico_eval::Env;
-use alnico_ir::{Command, CommandKind, Model, Retelling, Type};
+use alnico_dash::{Method, System};
+use alnico_eval::{Env, Evaluator};
+use alnico_ir::{Command, CommandKind, Model, Retelling, Trace, Type};
 use alnico_syntax::{Diagnostic, Loader, Sources, Span};
 use alnico_transform::port::{Part, Ported};
 use rustc_hash::FxHashMap;
 
-use super::{Expression, Frontend, Lowered, electrum};
-use crate::{Control, Discovery, Finding, Heading, Instance, LoadOptions, Move, Options, Problem, Resize, Solver};
+use super::{Expression, Frontend, Lowered};
+use crate::{Heading, LoadOptions, Resize};
 
 struct Dash(Vec<Arc<DashCommand>>);
 
@@ -73,7 +73,9 @@ impl Frontend for Dash {
             resize.command(system.model(), &mut command, snapshots);
             let system = resized.entry(system.method as usize).or_insert_with(|| {
                 let mut copy = System::clone(system);
-                copy.checked.commands.iter_mut().for_each(|it| resize.command(system.model(), it, snapshots));
+                for other in &mut copy.checked.commands {
+                    resize.command(system.model(), other, snapshots);
+                }
                 Arc::new(copy)
             });
             *lowered = Arc::new(DashCommand { system: Arc::clone(system), command, whole: whole.clone() });
@@ -113,9 +115,8 @@ impl Lowered for DashCommand {
         &self.command
     }
 
-    fn retell(&self, instance: &Instance) -> Option<Retelling> {
-        let mut evaluator = instance.problem().evaluator(instance.trace());
-        let mut story = self.system.retell(instance.trace(), &mut evaluator);
+    fn retell(&self, trace: &Trace, evaluator: &mut Evaluator) -> Option<Retelling> {
+        let mut story = self.system.retell(trace, evaluator);
         if self.command.kind == CommandKind::Check && self.system.method == Method::Electrum {
             let blame = evaluator.blame(self.command.formula, &Env::default(), 0);
             story.blame = Some(blame).filter(|blame| !blame.span.is_generated());
@@ -123,25 +124,8 @@ impl Lowered for DashCommand {
         Some(story)
     }
 
-    fn survey(&self, problem: &Arc<Problem>, options: &Options, control: &Control) -> Vec<Discovery> {
-        if self.whole.is_none() {
-            return Vec::new();
-        }
-        let mut oracle = |model: &Model, command: &Command| {
-            let question = problem.variant(model.clone(), command.clone());
-            match question.and_then(|question| Solver::new(question, options.clone()).find(Move::Next, control)) {
-                Ok(Finding::Instance(instance)) => Reply::Found(instance.trace().clone()),
-                Ok(Finding::None) => Reply::Never,
-                Ok(Finding::NoneWithinBound(_)) => Reply::NotWithinBound,
-                Err(fault) => {
-                    tracing::debug!("a question of the survey has no answer: {fault}");
-                    Reply::Unknown
-                }
-            }
-        };
-        let found = self.system.survey(problem.command(), problem.sizes(), problem.semantics(), &mut oracle);
-        let run = |trace| Instance::new(Arc::clone(problem), trace);
-        found.into_iter().map(|found| Discovery { note: found.note, run: found.trace.map(run) }).collect()
+    fn surveyed(&self) -> Option<&System> {
+        self.whole.is_some().then_some(&self.system)
     }
 
     fn expression(
@@ -150,7 +134,7 @@ impl Lowered for DashCommand {
         names: &[(String, Type)],
         sources: &mut Sources,
     ) -> Result<Expression, Vec<Diagnostic>> {
-        electrum::expression(self.system.checked.clone(), names, |checked, names| {
+        Expression::checked_by(self.system.checked.clone(), names, |checked, names| {
             self.system.check_expression(checked, text, names, sources)
         })
     }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use alnico_alloy::Checked;
-use alnico_ir::{Command, Model, TermId, Type, VarId, Variable};
-use alnico_syntax::{Diagnostic, Loader, Sources, Span};
+use alnico_ir::{Command, Model, Type};
+use alnico_syntax::{Diagnostic, Loader, Sources};
 use alnico_transform::port::{Document, Part, Ported};
 
 use super::{Expression, Frontend, Lowered};
@@ -27,20 +27,6 @@ pub(super) fn load(
     Some(Box::new(Electrum(Arc::new(alnico_electrum::load(path, loader, sources, diagnostics)?))))
 }
 
-/// [`Lowered::expression`] for any notation that rests on a checked Alloy model.
-pub(super) fn expression(
-    mut checked: Checked,
-    names: &[(String, Type)],
-    check: impl FnOnce(&mut Checked, &[(String, VarId)]) -> Result<(TermId, Type), Vec<Diagnostic>>,
-) -> Result<Expression, Vec<Diagnostic>> {
-    let declare = |(name, ty): &(String, Type)| {
-        (name.clone(), checked.model.vars.push(Variable { name: name.clone(), span: Span::default(), ty: ty.clone() }))
-    };
-    let names: Vec<_> = names.iter().map(declare).collect();
-    let (term, _) = check(&mut checked, &names)?;
-    Ok(Expression { model: checked.model, term, vars: names.into_iter().map(|(_, var)| var).collect() })
-}
-
 impl Frontend for Electrum {
     fn headings(&self) -> Vec<Heading> {
         self.0.commands.iter().enumerate().map(|(index, command)| Heading::of(index, command)).collect()
@@ -48,7 +34,9 @@ impl Frontend for Electrum {
 
     fn resize(&mut self, resize: Resize) {
         let checked = Arc::make_mut(&mut self.0);
-        checked.commands.iter_mut().for_each(|command| resize.command(&checked.model, command, None));
+        for command in &mut checked.commands {
+            resize.command(&checked.model, command, None);
+        }
     }
 
     fn parts(&self, indices: &[usize]) -> Ported<Vec<Part>> {
@@ -76,7 +64,7 @@ impl Lowered for ElectrumCommand {
         names: &[(String, Type)],
         sources: &mut Sources,
     ) -> Result<Expression, Vec<Diagnostic>> {
-        expression(Checked::clone(&self.checked), names, |checked, names| {
+        Expression::checked_by(Checked::clone(&self.checked), names, |checked, names| {
             checked.check_expression(text, names, sources)
         })
     }

@@ -65,12 +65,12 @@ impl Pairing<'_> {
         if let (Time::Lasso(Steps { max: Some(max), .. }), true) = (&mut command.time, is_lockstep) {
             *max = (*max).max(run.states.len() as u32 + 1);
         }
-        command.scopes.sigs.iter_mut().for_each(|scope| {
+        for scope in &mut command.scopes.sigs {
             scope.size = scope
                 .growth
                 .take()
                 .map_or(scope.size, |_| instance_size(instance, self, side, scope.sig).unwrap_or(scope.size))
-        });
+        }
         let body = model.conjoin(vec![goal, fixed, moving]);
         let command =
             Command { kind: CommandKind::Run, formula: model.quantified(Quantifier::Some, decls, body), ..command };

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use alnico_ir::{Note, Time};
 use alnico_kernel::{Limit, Statistics};
 
-use crate::{Core, Fault, Finding, Heading, Instance, Problem, Solver};
+use crate::{Fault, Finding, Heading, Instance, Problem, Solver};
 
 /// Whether a command has an instance or counterexample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ pub struct Answer {
     pub caveats: Vec<Caveat>,
     /// With [`Fault::Undefined`], the instance of the facts on which the assertion has no value.
     pub undefined_on: Option<Instance>,
-    /// Those of [`Remarks::notes`] that the caveats rest on, and so are known this early.
+    /// Those of [`crate::Remarks::notes`] that the caveats rest on, and so are known this early.
     pub(crate) notes: Vec<Note>,
     /// The number of states in the first trace.
     pub states: Option<usize>,
@@ -70,26 +70,6 @@ pub struct Answer {
     pub elapsed: Duration,
     /// What those questions took.
     questioning: Duration,
-}
-
-/// What was worked out about a command after its verdict.
-#[derive(Clone, Default)]
-pub struct Remarks {
-    /// Reasons to doubt the verdict's worth.
-    pub notes: Vec<Note>,
-    /// Why there is no instance, if that was asked.
-    pub core: Option<Core>,
-    /// What a survey of a statechart without commands came across. None of it is a failure.
-    pub findings: Vec<Discovery>,
-}
-
-/// A state or transition that is never reached, or a dead end.
-#[derive(Clone)]
-pub struct Discovery {
-    /// What it is, and where.
-    pub note: Note,
-    /// The run that leads there.
-    pub run: Option<Instance>,
 }
 
 impl Answer {
@@ -119,7 +99,7 @@ impl Answer {
     pub(crate) fn record(&mut self, finding: &Finding, solver: &Solver) {
         let problem = solver.problem();
         self.record_width(problem);
-        self.is_temporal = problem.command().time != Time::Static || problem.lowered.is_bounded();
+        self.is_temporal = problem.command().time != Time::Static || problem.has_built_in_bound();
         match finding {
             Finding::Instance(instance) => {
                 (self.verdict, self.is_complete) = (Verdict::Sat, true);

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use alnico_ir::{Command, CommandKind};
 use alnico_kernel::Options;
 use alnico_syntax::{Diagnostic, Disk, Loader, Sources, Span};
 use itertools::Itertools;
 
-use crate::notations::Frontend;
-use crate::{Fault, Notation, Problem, Resize, Solver, with_large_stack};
+use crate::notations::{self, Frontend};
+use crate::{Fault, Heading, LoadOptions, Notation, Problem, Resize, Solver, with_large_stack};
 
 /// A model that has been read and type-checked, with its commands.
 pub struct Spec {
@@ -20,15 +19,6 @@ pub struct Spec {
     pub(crate) frontend: Box<dyn Frontend>,
 }
 
-/// How to read a model.
-#[derive(Clone, Debug, Default)]
-pub struct LoadOptions {
-    /// `None` takes it from the first file's extension.
-    pub notation: Option<Notation>,
-    /// For Dash+: `traces`, `electrum` or `tcmc`. `None` infers it.
-    pub method: Option<String>,
-}
-
 /// A model with errors.
 #[derive(Debug, thiserror::Error)]
 #[error("{}", .diagnostics.iter().map(|diagnostic| diagnostic.summary(.sources)).join("\n"))]
@@ -37,21 +27,6 @@ pub struct Rejected {
     pub sources: Sources,
     /// At least one error, and any warnings.
     pub diagnostics: Vec<Diagnostic>,
-}
-
-/// What is known of a command before it is solved.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Heading {
-    /// Its place among the commands, from 0.
-    pub index: usize,
-    /// Its label, or the predicate or assertion it names.
-    pub name: String,
-    /// Whether it looks for an instance or for a counterexample.
-    pub kind: CommandKind,
-    /// What its `expect` says: whether there is an instance or counterexample.
-    pub expect: Option<bool>,
-    /// Where it is named.
-    pub span: Span,
 }
 
 impl Spec {
@@ -70,7 +45,7 @@ impl Spec {
         let Some(notation) = options.notation.or(is_dash.then_some(Notation::Dash)).or(Notation::of_path(path)) else {
             return Err(Rejected { sources, diagnostics: vec![unknown_notation(path, loader)] });
         };
-        match with_large_stack(|| notation.load(paths, loader, options, &mut sources, &mut diagnostics)) {
+        match with_large_stack(|| notations::load(notation, paths, loader, options, &mut sources, &mut diagnostics)) {
             Some(frontend) => {
                 let headings = frontend.headings();
                 Ok(Spec { notation, path: path.clone(), sources, warnings: diagnostics, headings, frontend })
@@ -132,30 +107,4 @@ fn unknown_notation(path: &Path, loader: &dyn Loader) -> Diagnostic {
     }
     Diagnostic::error(Span::default(), format!("cannot tell the notation of {}", path.display()))
         .with_help("name it .als, .ele, .md, .dals or .dsh, or run `electrum`, `dynalloy` or `dashplus` on it")
-}
-
-impl Heading {
-    pub(crate) fn of(index: usize, command: &Command) -> Heading {
-        let Command { name, kind, expect, .. } = command;
-        Heading { index, name: name.text.clone(), kind: *kind, expect: *expect, span: name.span }
-    }
-
-    /// `run` or `check`.
-    pub fn keyword(&self) -> &'static str {
-        match self.kind {
-            CommandKind::Run => "run",
-            CommandKind::Check => "check",
-        }
-    }
-
-    /// Whether it comes out as expected by having an instance or counterexample.
-    pub fn expects_instance(&self) -> bool {
-        self.expect.unwrap_or(self.kind == CommandKind::Run)
-    }
-}
-
-impl std::fmt::Display for Heading {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} {}", self.keyword(), self.name)
-    }
 }

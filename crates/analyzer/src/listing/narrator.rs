@@ -2,10 +2,9 @@
 
 use alnico_eval::{Env, Evaluator};
 use alnico_ir::{
-    Action, Behaviour, Decl, Machine, Model, NamedValue, Quantifier, Reads, Step, Term, TermId, Trace, VarId,
+    Action, Behaviour, Command, Decl, Machine, Model, NamedValue, Quantifier, Reads, Semantics, Sizes, Step, Term,
+    TermId, Trace, VarId,
 };
-
-use crate::Problem;
 
 /// A command's transition structure, over a copy of its model that has the terms for it.
 #[derive(Clone)]
@@ -16,15 +15,15 @@ pub(crate) struct Narrator {
 }
 
 impl Narrator {
-    pub fn new(problem: &Problem) -> Option<Narrator> {
-        let mut model = problem.command().is_lasso().then(|| problem.model().clone())?;
-        let behaviour = Behaviour::of_command(&mut model, problem.command());
+    pub fn new(model: &Model, command: &Command) -> Option<Narrator> {
+        let mut model = command.is_lasso().then(|| model.clone())?;
+        let behaviour = Behaviour::of_command(&mut model, command);
         let machine = behaviour.machine(&mut model)?;
         is_made_of_actions(&model, &machine).then_some(Narrator { model, machine, frozen: behaviour.frozen })
     }
 
-    pub fn steps(&self, problem: &Problem, trace: &Trace) -> Vec<Step> {
-        let mut evaluator = Evaluator::new(&self.model, problem.command(), problem.sizes(), problem.semantics(), trace);
+    pub fn steps(&self, command: &Command, sizes: &Sizes, semantics: Semantics, trace: &Trace) -> Vec<Step> {
+        let mut evaluator = Evaluator::new(&self.model, command, sizes, semantics, trace);
         let is_frozen = |var: &VarId| self.frozen.iter().any(|decl| decl.vars.contains(var));
         let witnesses = trace.witnesses.iter().filter(|witness| is_frozen(&witness.var));
         let env = witnesses.rfold(Env::default(), |env, witness| env.with(witness.var, witness.value.clone()));

@@ -7,6 +7,7 @@ use alnico_ir::{Relation, TupleSet};
 use alnico_kernel::{Control, Move, Options, Pin};
 
 use crate::explain::{cores, scrutinise};
+use crate::notations::Program;
 use crate::{Answer, Core, Fault, Finding, Listing, Problem, Remarks, Settings, Solver, Spec};
 
 /// A command's instances, one at a time, with a way back.
@@ -199,9 +200,8 @@ impl Explorer {
 
     /// Only the lowering made for listing runs can fork one, so the first is found again there, from the same start.
     fn forkable(&mut self, first: Listing, control: &Control) -> Listing {
-        let lowered = &first.instance.problem().lowered;
-        let further =
-            lowered.iteration_limit().map(|limit| self.steering().problem().lowered.continuations_past(limit));
+        let limit = first.instance.problem().program().and_then(Program::iteration_limit);
+        let further = limit.and_then(|limit| Some(self.steering().problem().program()?.continuations_past(limit)));
         let nothing = TupleSet::empty(1);
         let stops = further.into_iter().flatten().map(|field| Pin {
             relation: Relation::Field(field),
@@ -223,7 +223,7 @@ impl Explorer {
     fn steering(&mut self) -> &mut Solver {
         self.steering.get_or_insert_with(|| {
             let problem = self.solver.problem();
-            let enumerable = problem.relowered(|lowered| lowered.enumerable());
+            let enumerable = problem.reread(Program::enumerable);
             let options = Options { symmetry: 0, ..self.settings.options.clone() };
             Solver::new(enumerable.unwrap_or_else(|| Problem::clone(problem)), options).plain()
         })

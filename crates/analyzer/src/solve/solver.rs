@@ -1,19 +1,16 @@
 //! The instances of one command, each re-checked before anyone sees it.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use alnico_eval::Gap;
-use alnico_ir::{CommandError, Relation, Time, Trace, TupleSet};
-use alnico_kernel::{
-    Cause, Control, Failure, Hazard, Hazards, Limit, Move, Options, Outcome, Probe, ProofSummary, Search, Statistics,
-};
-use alnico_syntax::{Diagnostic, Span};
+use alnico_ir::{Relation, Time, Trace, TupleSet};
+use alnico_kernel::{Cause, Control, Hazard, Hazards, Move, Options, Outcome, Probe, ProofSummary, Search, Statistics};
+use alnico_syntax::Span;
 use itertools::Itertools;
 
-use crate::isomorphism::Classes;
-use crate::memory::MemoryWatch;
-use crate::{Instance, Problem, iterations, with_large_stack};
+use super::isomorphism::Classes;
+use super::{Fault, Instance, MemoryWatch, Problem, guarded, iterations};
+use crate::notations::Program;
 
 /// Finds the instances of a command one after another. It translates the command when first asked.
 ///
@@ -45,20 +42,6 @@ pub enum Finding {
     None,
     /// There is no (further) one within the bound on its length: this many states, where the bound counts states.
     NoneWithinBound(Option<u32>),
-}
-
-/// Why a command has no verdict.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Fault {
-    /// The command is wrong, or this program is.
-    #[error("{}", .0.message)]
-    Error(Diagnostic),
-    /// The search was cut short.
-    #[error(transparent)]
-    Stopped(#[from] Limit),
-    /// There is no counterexample, but on some instance of the facts this part of the assertion has no value.
-    #[error("the assertion is undefined on an instance of the facts")]
-    Undefined(Span),
 }
 
 impl Finding {
@@ -117,7 +100,11 @@ impl Solver {
 
     /// The next instance, however long it takes.
     pub fn next_instance(&mut self) -> Result<Option<Instance>, Fault> {
-        Ok(match self.find(Move::Next, &Control::default())? {
+        self.instance(&Control::default())
+    }
+
+    pub(crate) fn instance(&mut self, control: &Control) -> Result<Option<Instance>, Fault> {
+        Ok(match self.find(Move::Next, control)? {
             Finding::Instance(instance) => Some(instance),
             Finding::None | Finding::NoneWithinBound(_) => None,
         })
@@ -160,8 +147,10 @@ impl Solver {
         let Some(first) = self.first.clone() else {
             let is_first = !self.has_found && !self.is_plain;
             return Ok(match self.find_unguarded(direction, control)? {
-                Finding::Instance(found) if is_first && found.problem().lowered.is_unrolled() => {
-                    Finding::Instance(self.first.insert(iterations::with_fewest(found, &self.options, control)).clone())
+                Finding::Instance(found) if is_first && found.problem().program().is_some_and(Program::is_unrolled) => {
+                    let options = Options { shard: None, ..self.options.clone() };
+                    let solve = |problem| Solver::new(problem, options.clone()).plain().instance(control);
+                    Finding::Instance(self.first.insert(iterations::with_fewest(found, solve)).clone())
                 }
                 finding => finding,
             });
@@ -176,7 +165,7 @@ impl Solver {
     }
 
     fn make_enumerable(&mut self) {
-        if let Some(problem) = self.problem.relowered(|lowered| lowered.enumerable()) {
+        if let Some(problem) = self.problem.reread(Program::enumerable) {
             (self.problem, self.earlier, self.search) = (Arc::new(problem), self.statistics(), None);
         }
     }
@@ -190,7 +179,8 @@ impl Solver {
                     let (model, probe) = (problem.model(), self.undefined_by.map(Probe::Undefined));
                     let search =
                         Search::probing(model, problem.command(), problem.sizes(), &self.options, probe, control);
-                    match (!self.is_plain && !self.has_found).then(|| problem.lowered.unbounded()).flatten() {
+                    let may_prove = !self.is_plain && !self.has_found;
+                    match problem.program().filter(|_| may_prove).and_then(Program::unbounded) {
                         Some((model, command)) => {
                             self.search.insert(search?.with_abstraction(model, command, problem.sizes().clone()))
                         }
@@ -207,7 +197,7 @@ impl Solver {
                     continue;
                 }
                 (Outcome::Stopped(limit), _) => return Err(limit.into()),
-                _ if problem.lowered.is_bounded() && !search.is_proved() => Finding::NoneWithinBound(None),
+                _ if problem.has_built_in_bound() && !search.is_proved() => Finding::NoneWithinBound(None),
                 (_, Time::Path { snapshots, .. }) => {
                     Finding::NoneWithinBound(Some(problem.sizes().sigs[snapshots].atoms))
                 }
@@ -242,50 +232,6 @@ impl Solver {
         }
         tracing::debug!(elapsed = ?started.elapsed(), "re-checked");
         Ok(Instance::new(Arc::clone(&self.problem), trace))
-    }
-}
-
-/// Runs the kernel on a large stack, and makes a panic an internal error of the command at `span`.
-pub(crate) fn guarded<T>(
-    span: Span,
-    control: &Control,
-    work: impl FnOnce(&Control) -> Result<T, Fault>,
-) -> Result<T, Fault> {
-    catch_unwind(AssertUnwindSafe(|| with_large_stack(|| work(control)))).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Fault::internal(text.unwrap_or("a panic"), span))
-    })
-}
-
-impl Fault {
-    fn internal(what: &str, span: Span) -> Fault {
-        let diagnostic = Diagnostic::error(span, format!("internal error: {what}"));
-        Fault::Error(diagnostic.with_help("this is a bug in alnico, not in the model"))
-    }
-
-    /// The part of the model at fault, if it is known.
-    pub fn span(&self) -> Option<Span> {
-        let span = match self {
-            Fault::Error(diagnostic) => diagnostic.span,
-            Fault::Stopped(Limit::Size { span, .. }) | Fault::Undefined(span) => *span,
-            Fault::Stopped(_) => return None,
-        };
-        (!span.is_generated()).then_some(span)
-    }
-}
-
-impl From<CommandError> for Fault {
-    fn from(error: CommandError) -> Fault {
-        Fault::Error(Diagnostic::error(error.span, error.message))
-    }
-}
-
-impl From<Failure> for Fault {
-    fn from(failure: Failure) -> Fault {
-        match failure {
-            Failure::Error(error) => error.into(),
-            Failure::Stopped(limit) => limit.into(),
-        }
     }
 }
 

@@ -7,8 +7,8 @@ use alnico_ir::{Command, CommandKind, Model, Semantics, SigId, Sizes, Steps, Tim
 use alnico_kernel::{Control, ExportError, Format, Limit, Options, Search, limits};
 use alnico_syntax::Diagnostic;
 
-use crate::narrator::Narrator;
-use crate::notations::{Bare, Lowered};
+use crate::listing::Narrator;
+use crate::notations::{Bare, Lowered, Program};
 use crate::{Fault, Heading};
 
 /// A command in the IR, with the size of every signature.
@@ -130,9 +130,19 @@ impl Problem {
         Ok(Problem { widened_from: self.widened_from, ..problem })
     }
 
-    /// Another lowering of the same command, at the same scope.
-    pub(crate) fn relowered(&self, lower: impl FnOnce(&dyn Lowered) -> Option<Arc<dyn Lowered>>) -> Option<Problem> {
-        let lowered = lower(&*self.lowered)?;
+    /// If its goal is the runs of a program.
+    pub(crate) fn program(&self) -> Option<&Program> {
+        self.lowered.program()
+    }
+
+    /// Whether the length of runs is bounded by its lowering, and not by its time.
+    pub(crate) fn has_built_in_bound(&self) -> bool {
+        self.program().is_some_and(Program::is_bounded)
+    }
+
+    /// Another reading of its program, at the same scope.
+    pub(crate) fn reread(&self, read: impl FnOnce(&Program) -> Option<Program>) -> Option<Problem> {
+        let lowered: Arc<dyn Lowered> = Arc::new(read(self.program()?)?);
         let command = Command { scopes: self.command.scopes.clone(), ..lowered.command().clone() };
         let (heading, sizes) = (self.heading.clone(), self.sizes.clone());
         Some(Problem { heading, lowered, command, sizes, narrator: OnceLock::new(), ..*self })

@@ -80,7 +80,9 @@ impl Structure {
             return false;
         }
         let mut renaming = vec![0; from.len()];
-        from.iter().zip(&to).for_each(|(&a, &b)| renaming[a] = b);
+        for (&a, &b) in from.iter().zip(&to) {
+            renaming[a] = b;
+        }
         let renamed =
             |tuple: &Vec<usize>| [tuple[0]].into_iter().chain(tuple[1..].iter().map(|&atom| renaming[atom])).collect();
         if self.tuples.iter().all(|tuple| other.tuples.binary_search(&renamed(tuple)).is_ok()) {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use alnico_ir::Trace;
+use alnico_ir::{Retelling, Trace};
 
-use crate::{Listing, Problem};
+use crate::Problem;
 
 /// A trace that has passed the evaluator, with the command it answers. Cheap to clone.
 #[derive(Clone)]
@@ -28,12 +28,9 @@ impl Instance {
         &self.trace
     }
 
-    /// Its atoms, values and steps under the names that the user knows.
-    pub fn listing(&self) -> Listing {
-        let started = std::time::Instant::now();
-        let listing = crate::with_large_stack(|| Listing::of(self));
-        tracing::debug!(elapsed = ?started.elapsed(), "listed");
-        listing
+    /// The trace in the notation's own terms, if it has any.
+    pub(crate) fn retell(&self) -> Option<Retelling> {
+        self.problem.lowered.retell(&self.trace, &mut self.problem.evaluator(&self.trace))
     }
 
     /// The same infinite trace, written with more laps before its loop.

@@ -6,11 +6,13 @@ use alnico_ir::{Choice, Relation, Time, Trace};
 use alnico_kernel::Pin;
 
 use crate::Listing;
+use crate::notations::Program;
 
 impl Listing {
     pub(crate) fn is_unrolled(&self) -> bool {
         let problem = self.instance.problem();
-        problem.lowered.is_unrolled() || problem.command().time == Time::Static && !self.story.decisions.is_empty()
+        problem.program().is_some_and(Program::is_unrolled)
+            || problem.command().time == Time::Static && !self.story.decisions.is_empty()
     }
 
     /// A position that the solver knows: a finite path has no later laps, even if it is told as having a loop.

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use alnico_kernel::{Control, Limit, Move, Options};
 use parking_lot::Mutex;
 
+use super::memory::{self, MemoryWatch};
 use crate::explain::scrutinise;
-use crate::memory::{self, MemoryWatch};
 use crate::{Answer, Fault, Finding, Heading, Instance, Remarks, Settings, Solver, Spec, with_large_stack};
 
 /// How many instances a command may find before the ones ahead of it have been reported.

@@ -26,9 +26,9 @@ pub fn limit_memory(megabytes: u64) {
     LIMIT.store(megabytes.saturating_mul(MEGABYTE), Relaxed);
 }
 
-/// Runs `work` on a large stack, unless the present one is about as large. Terms may be nested thousands deep.
+/// Runs `work` on a large stack, unless the present one is large enough. Terms may be nested thousands deep.
 pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(stack_bytes() / 2, stack_bytes(), work)
+    alnico_stack::with_stack_of(stack_bytes() / 2, work)
 }
 
 pub(crate) fn stack_bytes() -> usize {

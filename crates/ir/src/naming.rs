@@ -1,0 +1,133 @@
+//! What atoms, signatures and fields are called, in traces, lemmas and exports alike.
+
+use rustc_hash::FxHashMap;
+
+use crate::{
+    Arena, Atom, AtomKind, Field, FieldId, Id, Model, ModuleId, Name, Relation, SigId, SigKind, TupleSet, Universe,
+};
+
+/// `A$0`, `A$1`, ... after the most specific signature. Numbers and quoted strings stand for themselves.
+pub struct AtomNames {
+    sigs: Arena<Atom, SigId>,
+    names: Arena<Atom, String>,
+    ranks: Arena<Atom, usize>,
+}
+
+impl Model {
+    /// `A` in the root module, `alias/A` elsewhere.
+    pub fn qualified(&self, name: &Name) -> String {
+        match name.module {
+            ModuleId::ROOT => name.text.clone(),
+            module => format!("{}/{}", self.modules[module].alias, name.text),
+        }
+    }
+
+    /// `f`, or `A<:f` when the name alone would be ambiguous.
+    pub fn field_names(&self) -> Arena<FieldId, String> {
+        let mut uses: FxHashMap<&str, u32> = FxHashMap::default();
+        for name in self.relations().map(|relation| self.name(relation)) {
+            *uses.entry(&name.text).or_default() += 1;
+        }
+        let name = |field: &Field| match field.owner.filter(|_| uses[field.name.text.as_str()] > 1) {
+            Some(owner) => format!("{}<:{}", self.qualified(&self.sigs[owner.sig].name), field.name.text),
+            None => field.name.text.clone(),
+        };
+        self.fields.values().map(name).collect()
+    }
+}
+
+impl AtomNames {
+    /// `known` gives the tuples that a relation is known to hold at some time. The atoms of an ordered signature are
+    /// numbered in order, and those in `univ` before the rest.
+    pub fn new(model: &Model, universe: &Universe, known: impl Fn(Relation) -> TupleSet) -> AtomNames {
+        let sigs = most_specific_sigs(model, universe, &known);
+        let mut names: Arena<Atom, String> = universe.ids().map(|_| String::new()).collect();
+        let mut ranks: Arena<Atom, usize> = universe.ids().map(Atom::index).collect();
+        let mut counts: FxHashMap<SigId, (String, usize)> = FxHashMap::default();
+        let mut sequence = in_declared_orders(model, &known);
+        let ordered_count = sequence.len();
+        sequence.extend(known(Relation::Sig(SigId::UNIV)).atoms().iter().copied().chain(universe.ids()));
+        for (position, atom) in sequence.into_iter().enumerate() {
+            if !names[atom].is_empty() {
+                continue;
+            }
+            names[atom] = match &universe[atom] {
+                AtomKind::Int(number) => number.to_string(),
+                AtomKind::Str(text) => quoted(text),
+                AtomKind::Object(top) => {
+                    let sig = sigs[atom];
+                    let group = if position < ordered_count { *top } else { sig };
+                    ranks[atom] = group.index() * 3 * universe.len() + position;
+                    let (prefix, count) =
+                        counts.entry(sig).or_insert_with(|| (model.qualified(&model.sigs[sig].name), 0));
+                    *count += 1;
+                    format!("{prefix}${}", *count - 1)
+                }
+            };
+        }
+        AtomNames { sigs, names, ranks }
+    }
+
+    pub fn name(&self, atom: Atom) -> &str {
+        &self.names[atom]
+    }
+
+    /// Its place in the order in which values are shown.
+    pub fn rank(&self, atom: Atom) -> usize {
+        self.ranks[atom]
+    }
+
+    /// The most specific signature that it is known to be in.
+    pub fn sig(&self, atom: Atom) -> SigId {
+        self.sigs[atom]
+    }
+
+    pub fn rename(&mut self, atom: Atom, name: &str) {
+        name.clone_into(&mut self.names[atom]);
+    }
+}
+
+fn most_specific_sigs(model: &Model, universe: &Universe, known: impl Fn(Relation) -> TupleSet) -> Arena<Atom, SigId> {
+    let top = |kind: &AtomKind| match kind {
+        AtomKind::Int(_) => SigId::INT,
+        AtomKind::Str(_) => SigId::STRING,
+        AtomKind::Object(sig) => *sig,
+    };
+    let mut sigs: Arena<Atom, SigId> = universe.values().map(top).collect();
+    let children = model.child_lists();
+    let mut pending: Vec<SigId> = model.top_level_sigs().flat_map(|sig| children[sig].clone()).collect();
+    while let Some(sig) = pending.pop() {
+        for &atom in known(Relation::Sig(sig)).atoms() {
+            sigs[atom] = sig;
+        }
+        pending.extend(&children[sig]);
+    }
+    sigs
+}
+
+/// The atoms of each signature under `util/ordering`, first to last.
+fn in_declared_orders(model: &Model, known: impl Fn(Relation) -> TupleSet) -> Vec<Atom> {
+    let mut atoms = Vec::new();
+    for (id, field) in model.fields.iter() {
+        let module = &model.modules[field.name.module];
+        let is_declared = |sig: &SigId| model.sigs[*sig].kind != SigKind::Builtin;
+        if !module.is_library
+            || module.path != "util/ordering"
+            || field.ty.arity != 3
+            || !module.arguments.iter().all(is_declared)
+        {
+            continue;
+        }
+        let edges = known(Relation::Field(id));
+        let next: FxHashMap<Atom, Atom> = edges.tuples().map(|edge| (edge[1], edge[2])).collect();
+        let targets = edges.column(2);
+        let first = next.keys().copied().find(|&atom| !targets.contains(&[atom]));
+        atoms.extend(std::iter::successors(first, |atom| next.get(atom).copied()).take(next.len() + 1));
+    }
+    atoms
+}
+
+/// As the literal is written in a model.
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+}
