@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::Limit;
-use crate::race::Agenda;
-use crate::turns::Turn;
+use crate::schedule::race::Agenda;
+use crate::schedule::turns::Turn;
 
 /// A handle on one search. Clones share the cancellation and the progress.
 #[derive(Clone, Debug, Default)]

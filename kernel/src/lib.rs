@@ -1,34 +1,25 @@
 //! Answers a command of the IR.
 //!
-//! A command is translated once: [`logic`] inlines it, [`ground`] makes it one circuit with temporal gates, and
-//! [`system`] turns those into a transition system with fairness. Every engine reads that system through an
-//! [`unrolling`], which renames its gates for each state.
+//! A command is translated once: [`translate`] inlines it, makes it one [`circuit`] with temporal gates, and turns those
+//! into a transition system with fairness. The [`engines`] race on that system, on the cores that [`schedule`] gives
+//! them. They read it through a [`sat::unrolling`], which renames its gates for each state.
 
 #![allow(rustdoc::private_intra_doc_links)]
 
-mod bounded;
 mod circuit;
 mod control;
-mod decomposed;
+mod engines;
 mod export;
-mod ground;
 mod hazards;
 pub mod limits;
-mod logic;
-mod names;
 mod options;
 mod outcome;
-mod portfolio;
-mod prove;
-mod race;
 #[cfg(test)]
 mod samples;
 mod sat;
+mod schedule;
 mod search;
-mod symmetry;
-mod system;
-mod turns;
-mod unrolling;
+mod translate;
 
 pub use control::*;
 pub use export::{ExportError, Format};

@@ -5,7 +5,7 @@ use alnico_ir::{
     Steps, Term, TermId, Time, Type,
 };
 
-use crate::system::System;
+use crate::translate::system::System;
 use crate::{Control, Options};
 
 /// Three latches, of which the first keeps its value and each other takes that of the one before. The goal is to set

@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use alnico_ir::{Command, CommandError, Model, Sizes, Time, Trace};
 
-use crate::bounded::BoundedSearch;
+use crate::engines::bounded::BoundedSearch;
+use crate::engines::portfolio::{self, Abstraction, Conclusion};
+use crate::engines::prove::{Proof, prove, summarise};
 use crate::export::export;
-use crate::portfolio::{self, Abstraction, Finding};
-use crate::prove::{Proof, prove, summarise};
 use crate::sat::{Sat, Tuning};
-use crate::system::{Goal, System};
+use crate::translate::system::{Goal, System};
 use crate::{Control, ExportError, Format, Hazards, Limit, Options, Outcome, Probe, ProofSummary, Statistics};
 
 /// Without a bound on the length, how much longer than the longest trace so far another may be.
@@ -147,10 +147,10 @@ impl Search {
     fn race(&mut self, control: &Control) -> Result<Option<Trace>, Limit> {
         let (race, main_control) = portfolio::start(&self.system, self.abstraction.clone(), &self.options, control);
         self.search(Move::Next, self.system.goal.lengths().1, &main_control).or_else(|limit| {
-            match race.finding().ok_or(limit)? {
-                Finding::Trace(trace) => Ok(Some(self.unadopted.insert(trace).clone())),
-                Finding::NoneWithinBound => Ok(None),
-                Finding::Proved(proofs) => {
+            match race.conclusion().ok_or(limit)? {
+                Conclusion::Trace(trace) => Ok(Some(self.unadopted.insert(trace).clone())),
+                Conclusion::NoneWithinBound => Ok(None),
+                Conclusion::Proved(proofs) => {
                     self.proofs = proofs;
                     Ok(None)
                 }

@@ -47,12 +47,12 @@ struct Entry {
     gate: Gate,
     first_operand: u32,
     operand_count: u32,
-    time: Time,
+    horizon: Horizon,
 }
 
 /// How much of a trace a gate depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Time {
+pub enum Horizon {
     Frozen,
     /// The present state.
     State,
@@ -111,7 +111,7 @@ impl Not for Lit {
 
 impl Default for Circuit {
     fn default() -> Circuit {
-        let truth = Entry { gate: Gate::True, first_operand: 0, operand_count: 0, time: Time::Frozen };
+        let truth = Entry { gate: Gate::True, first_operand: 0, operand_count: 0, horizon: Horizon::Frozen };
         Circuit { entries: vec![truth], operands: Vec::new(), table: HashTable::new() }
     }
 }
@@ -129,17 +129,17 @@ impl Circuit {
         self.entries[lit.gate()].operands(&self.operands)
     }
 
-    pub fn time(&self, lit: Lit) -> Time {
-        self.entries[lit.gate()].time
+    pub fn horizon(&self, lit: Lit) -> Horizon {
+        self.entries[lit.gate()].horizon
     }
 
     pub fn is_frozen(&self, lit: Lit) -> bool {
-        self.time(lit) == Time::Frozen
+        self.horizon(lit) == Horizon::Frozen
     }
 
     pub fn input(&mut self, is_dynamic: bool) -> Lit {
-        let time = if is_dynamic { Time::State } else { Time::Frozen };
-        self.entries.push(Entry { gate: Gate::Input, first_operand: 0, operand_count: 0, time });
+        let horizon = if is_dynamic { Horizon::State } else { Horizon::Frozen };
+        self.entries.push(Entry { gate: Gate::Input, first_operand: 0, operand_count: 0, horizon });
         Lit::of_gate(self.entries.len() - 1)
     }
 
@@ -229,7 +229,7 @@ impl Circuit {
     }
 
     pub fn twin(&mut self, when_true: Lit, when_false: Lit) -> Lit {
-        if when_true == when_false || when_true.is_constant() || self.time(when_true) == Time::Temporal {
+        if when_true == when_false || when_true.is_constant() || self.horizon(when_true) == Horizon::Temporal {
             when_true
         } else if when_false.is_constant() {
             when_false
@@ -331,14 +331,14 @@ impl Circuit {
         if let Some(&index) = table.find(hash, is_same) {
             return Lit(index * 2);
         }
-        let time = match gate {
-            Gate::At(_) => Time::Frozen,
-            Gate::Next if entries[operands[0].gate()].gate == Gate::Input => Time::Step,
-            Gate::Next | Gate::Until | Gate::Before | Gate::Since => Time::Temporal,
-            _ => operands.iter().map(|operand| entries[operand.gate()].time).max().unwrap_or(Time::Frozen),
+        let horizon = match gate {
+            Gate::At(_) => Horizon::Frozen,
+            Gate::Next if entries[operands[0].gate()].gate == Gate::Input => Horizon::Step,
+            Gate::Next | Gate::Until | Gate::Before | Gate::Since => Horizon::Temporal,
+            _ => operands.iter().map(|operand| entries[operand.gate()].horizon).max().unwrap_or(Horizon::Frozen),
         };
         let index = entries.len() as u32;
-        entries.push(Entry { gate, first_operand: pool.len() as u32, operand_count: operands.len() as u32, time });
+        entries.push(Entry { gate, first_operand: pool.len() as u32, operand_count: operands.len() as u32, horizon });
         pool.extend_from_slice(operands);
         table.insert_unique(hash, index, |&index| {
             let entry = &entries[index as usize];

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::{gates, one_line};
 use crate::circuit::{Gate, Lit};
-use crate::names::Names;
-use crate::prove::Safety;
+use crate::engines::prove::Safety;
+use crate::translate::names::Names;
 
 /// Twice a variable, plus one if negated; 0 is false.
 type AigLit = u32;

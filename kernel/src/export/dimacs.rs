@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::{ExportError, gates, one_line};
 use crate::Control;
-use crate::bounded::Encoding;
 use crate::circuit::Gate;
-use crate::names::Names;
+use crate::engines::bounded::Encoding;
 use crate::sat::Sat;
-use crate::system::{Goal, System};
+use crate::translate::names::Names;
+use crate::translate::system::{Goal, System};
 
 pub fn write(system: &Arc<System>, names: &Names, symmetry: u32, control: &Control) -> Result<String, ExportError> {
     let (shortest, Some(longest)) = system.goal.lengths() else { return Err(ExportError::Unbounded) };

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use alnico_ir::Model;
 
 use crate::circuit::{Gate, Lit};
-use crate::names::Names;
-use crate::prove::Safety;
-use crate::system::{Goal, System};
+use crate::engines::prove::Safety;
+use crate::translate::names::Names;
+use crate::translate::system::{Goal, System};
 use crate::{Control, Limit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::{gates, one_line};
 use crate::circuit::{Gate, Lit};
-use crate::names::Names;
-use crate::system::{Goal, System};
+use crate::translate::names::Names;
+use crate::translate::system::{Goal, System};
 
 fn term(lit: Lit) -> String {
     match lit {

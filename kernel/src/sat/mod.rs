@@ -1,6 +1,8 @@
 //! An incremental SAT solver: CaDiCaL, or a record of the clauses for someone else to solve.
 
 mod cadical;
+pub mod symmetry;
+pub mod unrolling;
 
 use std::fmt::Write;
 use std::sync::Arc;

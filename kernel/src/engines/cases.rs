@@ -1,0 +1,210 @@
+//! Solving the static configurations one by one (after Macedo, Cunha and Pessoa, ATVA 2017).
+//!
+//! With its frozen cells fixed, a system shrinks, and its lemmas need not tell one configuration from another. This
+//! only ever shows that there is no trace: a case that has one leaves it to the undivided search.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::circuit::{Gate, Lit};
+use crate::engines::bounded::{Cells, Encoding};
+use crate::engines::prove::{Proof, prove};
+use crate::sat::symmetry::swaps;
+use crate::sat::{Sat, SatLit, Tuning};
+use crate::schedule::turns::lock;
+use crate::translate::system::System;
+use crate::{Control, Limit};
+
+/// With more configurations than this, up to symmetry, the undivided problem is the better bet.
+const MOST_CASES: usize = 2000;
+/// A case takes at least about this long, so the other engines get that much of a start for each.
+const TIME_PER_CASE: Duration = Duration::from_millis(2);
+/// How many renamings of one configuration are remembered, so as to skip them.
+const MOST_RENAMINGS: usize = 5040;
+
+/// The cases of a command, shared by the threads that solve them.
+pub struct Cases {
+    system: Arc<System>,
+    symmetry: u32,
+    /// The frozen inputs that the static relations are made of.
+    inputs: Vec<Lit>,
+    started: Instant,
+    is_claimed: AtomicBool,
+    /// It has no cases if the command is not worth splitting.
+    split: OnceLock<Split>,
+    next: AtomicUsize,
+    has_trace: AtomicBool,
+    settled: Mutex<Vec<Proof>>,
+}
+
+#[derive(Default)]
+struct Split {
+    cases: Vec<Case>,
+    /// Every configuration that the search for cases met. Each is a renaming of a case.
+    met: Vec<Configuration>,
+}
+
+/// A value for each of [`Cases::inputs`].
+type Configuration = Vec<bool>;
+
+/// A swap of two atoms: the first of them, and the positions in a configuration that trade places.
+type Exchange = (u32, Vec<(usize, usize)>);
+
+struct Case {
+    configuration: Configuration,
+    /// The first atoms of the swaps that leave the configuration as it is.
+    symmetries: Vec<u32>,
+}
+
+impl Cases {
+    pub fn new(system: Arc<System>, symmetry: u32) -> Cases {
+        let mut inputs = Cells::new(&system).configuration;
+        inputs.retain(|&cell| system.circuit.gate(cell) == Gate::Input);
+        let (is_claimed, split, next, has_trace, settled) = Default::default();
+        Cases { system, symmetry, inputs, started: Instant::now(), is_claimed, split, next, has_trace, settled }
+    }
+
+    /// Solves cases until none is left. The thread that settles the last one reports.
+    pub fn work(&self, control: &Control) -> Result<Option<Vec<Proof>>, Limit> {
+        if !self.is_claimed.swap(true, Relaxed) {
+            _ = self.split.set(self.enumerate(control)?);
+        }
+        let split = loop {
+            match self.split.get() {
+                Some(split) => break split,
+                None => control.rest_until(Instant::now() + TIME_PER_CASE)?,
+            }
+        };
+        let cases = &split.cases;
+        while let Some(case) = cases.get(self.next.fetch_add(1, Relaxed)).filter(|_| !self.has_trace.load(Relaxed)) {
+            let Some(proof) = self.refute(case, control)? else {
+                self.has_trace.store(true, Relaxed);
+                break;
+            };
+            let mut settled = lock(&self.settled);
+            settled.push(proof);
+            if settled.len() == cases.len() {
+                let proofs = std::mem::take(&mut *settled);
+                drop(settled);
+                assert!(self.is_complete(split, control)?, "the cases of a proof failed their re-check");
+                return Ok(Some(proofs));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `None` if the case has a trace of some length.
+    fn refute(&self, case: &Case, control: &Control) -> Result<Option<Proof>, Limit> {
+        let mut system = System::clone(&self.system);
+        let units = self.inputs.iter().zip(&case.configuration).map(|(input, &value)| input.negated_if(!value));
+        system.fix(units.collect());
+        let runs = case.symmetries.chunk_by(|a, b| a + 1 == *b);
+        system.layout.classes = runs.map(|run| run[0]..run[run.len() - 1] + 2).collect();
+        prove(&system.compacted(), self.symmetry, control)
+    }
+
+    fn exchanges(&self) -> Vec<Exchange> {
+        let positions: FxHashMap<Lit, usize> =
+            self.inputs.iter().enumerate().map(|(position, &input)| (input, position)).collect();
+        let place = |&(a, b): &(Lit, Lit)| Some((*positions.get(&a)?, *positions.get(&b)?));
+        let leaves = |&(a, b): &(Lit, Lit)| {
+            !a.is_constant() && !b.is_constant() && positions.contains_key(&a) != positions.contains_key(&b)
+        };
+        let mut exchanges = Vec::new();
+        for swap in swaps(&self.system, usize::MAX).into_iter().flatten() {
+            let pairs = || swap.frozen.iter().chain(&swap.changing);
+            if !pairs().any(leaves) {
+                exchanges.push((swap.first.0, pairs().filter_map(place).collect()));
+            }
+        }
+        exchanges
+    }
+
+    /// A fresh solver for the first states, and its variables for the inputs.
+    fn first_states(&self, control: &Control) -> Result<(Sat, Vec<SatLit>), Limit> {
+        let mut unrolling =
+            Encoding::new(Arc::clone(&self.system), Sat::new(Tuning::Queries), self.symmetry, control)?.unrolling;
+        let variables = self.inputs.iter().map(|&input| unrolling.implying(input, 0)).collect();
+        Ok((unrolling.sat, variables))
+    }
+
+    /// One configuration from each orbit, or a few.
+    fn enumerate(&self, control: &Control) -> Result<Split, Limit> {
+        let (exchanges, (mut sat, variables)) = (self.exchanges(), self.first_states(control)?);
+        let (mut split, mut seen) = (Split::default(), FxHashSet::default());
+        while !variables.is_empty() && sat.solve(&[], control)? {
+            let values: Configuration = variables.iter().map(|&variable| sat.value(variable)).collect();
+            rule_out(&mut sat, &variables, &values);
+            split.met.push(values.clone());
+            control.rest_until(self.started + TIME_PER_CASE * split.cases.len().max(split.met.len() / 8) as u32)?;
+            if split.cases.len() > MOST_CASES || split.met.len() > 20 * MOST_CASES {
+                return Ok(Split::default());
+            }
+            if !seen.contains(&values) {
+                let fixes =
+                    |(first, pairs): &Exchange| pairs.iter().all(|&(a, b)| values[a] == values[b]).then_some(*first);
+                let mut symmetries: Vec<_> = exchanges.iter().filter_map(fixes).collect();
+                symmetries.sort_unstable();
+                split.cases.push(Case { configuration: values.clone(), symmetries });
+                remember_renamings(values, &exchanges, &mut seen);
+            }
+        }
+        tracing::debug!(cases = split.cases.len(), solutions = split.met.len(), "configurations");
+        Ok(if split.cases.len() > 1 { split } else { Split::default() })
+    }
+
+    /// Asks a fresh solver whether every configuration is a renaming of some case.
+    fn is_complete(&self, split: &Split, control: &Control) -> Result<bool, Limit> {
+        let (exchanges, mut covered) = (self.exchanges(), FxHashSet::default());
+        for case in &split.cases {
+            remember_renamings(case.configuration.clone(), &exchanges, &mut covered);
+            control.check()?;
+        }
+        let (mut sat, variables) = self.first_states(control)?;
+        for configuration in split.met.iter().filter(|&configuration| covered.contains(configuration)) {
+            rule_out(&mut sat, &variables, configuration);
+        }
+        Ok(!sat.solve(&[], control)?)
+    }
+}
+
+fn rule_out(sat: &mut Sat, variables: &[SatLit], configuration: &Configuration) {
+    let differs = |(&variable, &value): (&SatLit, &bool)| if value { -variable } else { variable };
+    sat.add(&variables.iter().zip(configuration).map(differs).collect::<Vec<_>>());
+}
+
+fn remember_renamings(values: Configuration, exchanges: &[Exchange], seen: &mut FxHashSet<Configuration>) {
+    // Past some hundred megabytes, repeats are cheaper than remembering.
+    let most = (seen.len() + MOST_RENAMINGS).min((1 << 26) / (values.len() + 64));
+    seen.insert(values.clone());
+    let mut pending = vec![values];
+    while let Some(values) = pending.pop().filter(|_| seen.len() < most) {
+        for (_, pairs) in exchanges {
+            let mut image = values.clone();
+            pairs.iter().for_each(|&(a, b)| image.swap(a, b));
+            if seen.insert(image.clone()) {
+                pending.push(image);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_incomplete_set_of_cases_is_rejected() {
+        let (cases, control) = (Cases::new(Arc::new(crate::samples::shift_register(false)), 20), Control::default());
+        let mut split = cases.enumerate(&control).unwrap();
+        assert_eq!(split.cases.len(), 4);
+        assert!(cases.is_complete(&split, &control).unwrap());
+        split.cases.pop();
+        assert!(!cases.is_complete(&split, &control).unwrap());
+        split.met.pop();
+        assert!(!cases.is_complete(&split, &control).unwrap());
+    }
+}

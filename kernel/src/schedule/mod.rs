@@ -1,0 +1,4 @@
+//! Who runs when.
+
+pub mod race;
+pub mod turns;

@@ -1,0 +1,327 @@
+//! From the core logic to one circuit, for the atoms that the scopes allow.
+//!
+//! In: [`Requirements`]. Out: a [`Grounding`], whose constraints are propositional LTL. Its traces, read through the
+//! matrices of the relations, are exactly those of the command, up to the orders that were fixed.
+
+mod atoms;
+mod closure;
+mod formulas;
+mod hazards;
+mod matrix;
+mod numbers;
+mod partial;
+mod relations;
+mod sets;
+
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use alnico_ir::{Arena, Command, FieldId, Model, Relation, SigId, Sizes, Span, Time, Universe, VarId, with_stack};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use self::atoms::Atoms;
+use self::formulas::When;
+use self::hazards::HazardLog;
+pub use self::matrix::Matrix;
+use self::partial::Definition;
+use crate::circuit::{Circuit, Lit, Number};
+use crate::translate::logic::{Binder, FieldShape, Formulas, Levels, Logic, Node, Ref, Requirements, Skolem, SkolemId};
+use crate::{Control, Failure, Hazards, Levers, Limit, Options, Probe, limits};
+
+type Grounded<T> = Result<T, Failure>;
+
+pub struct Grounding {
+    pub circuit: Circuit,
+    /// True in the first state.
+    pub initial: Vec<Lit>,
+    /// True in every state.
+    pub invariant: Vec<Lit>,
+    /// For a finite path or run: true from each state to the next.
+    pub step: Lit,
+    /// For a finite run: true in the last state.
+    pub end: Lit,
+    /// Inputs that have one value in every solution.
+    pub units: FxHashMap<Lit, bool>,
+    pub layout: Layout,
+    pub hazards: Hazards,
+}
+
+/// Where the parts of an instance are in a circuit.
+#[derive(Clone)]
+pub struct Layout {
+    pub universe: Arc<Universe>,
+    pub sigs: Arena<SigId, Matrix>,
+    /// A defined field has no cells.
+    pub fields: Arena<FieldId, Matrix>,
+    pub witnesses: Vec<WitnessCells>,
+    /// Runs of atoms that any solution may permute.
+    pub classes: Vec<Range<u32>>,
+}
+
+impl Layout {
+    pub fn map(&mut self, mut map: impl FnMut(Lit) -> Lit) {
+        let mut apply = |cells: &mut Matrix| *cells = cells.map(|_, lit| map(lit));
+        self.sigs.ids().for_each(|sig| apply(&mut self.sigs[sig]));
+        self.fields.ids().for_each(|field| apply(&mut self.fields[field]));
+        self.witnesses.iter_mut().for_each(|witness| apply(&mut witness.cells));
+    }
+
+    /// The cells of the skolems that are part of an instance.
+    pub fn skolems(&self) -> impl Iterator<Item = &Matrix> {
+        self.witnesses.iter().filter(|witness| witness.label.is_some()).map(|witness| &witness.cells)
+    }
+
+    /// The cells of the signatures after `univ`, which only repeats theirs, and then of the fields.
+    pub fn relations(&self) -> impl Iterator<Item = &Matrix> {
+        self.sigs.values().skip(1).chain(self.fields.values())
+    }
+}
+
+#[derive(Clone)]
+pub struct WitnessCells {
+    pub var: VarId,
+    pub label: Option<String>,
+    pub cells: Matrix,
+}
+
+/// An index into [`Grounder::values`], or below their start an atom.
+type Binding = u32;
+
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    node: Ref,
+    /// For a formula that need only be implied.
+    when: Option<When>,
+    bindings: SmallVec<[Binding; 4]>,
+}
+
+#[derive(Clone)]
+enum Cached {
+    Formula(Lit),
+    Set(Rc<Matrix>),
+    Number(Rc<Number>),
+}
+
+struct Grounder<'a> {
+    model: &'a Model,
+    sizes: &'a Sizes,
+    control: &'a Control,
+    levers: Levers,
+    /// The width that numbers wrap at, if they do.
+    wrap_width: Option<u32>,
+    logic: Logic,
+    atoms: Atoms,
+    atom_bits: u32,
+    snapshots: Option<SigId>,
+    circuit: Circuit,
+    invariant: Vec<Lit>,
+    units: FxHashMap<Lit, bool>,
+
+    shapes: FxHashMap<FieldId, FieldShape>,
+    definitions: FxHashMap<FieldId, Vec<Definition>>,
+    /// Units that the matrices do not reflect yet.
+    fresh_units: usize,
+    being_declared: FxHashSet<FieldId>,
+    relations: FxHashMap<(Relation, u32), Rc<Matrix>>,
+    root_skolems: &'a Arena<SkolemId, Skolem>,
+    skolems: FxHashMap<SkolemId, Rc<Matrix>>,
+    witnesses: Vec<WitnessCells>,
+
+    bindings: [Binding; Levels::BITS as usize],
+    /// The variables that the innermost binder's body can see.
+    in_scope: Levels,
+    /// The values of the skolems that are not at the root.
+    values: Vec<Rc<Matrix>>,
+    cache: FxHashMap<Key, Cached>,
+    steps: u32,
+    hazards: HazardLog,
+    /// The input behind [`Node::Mark`].
+    mark: Option<Lit>,
+}
+
+impl Grounding {
+    pub fn new(
+        model: &Model,
+        command: &Command,
+        sizes: &Sizes,
+        options: &Options,
+        probe: Option<Probe>,
+        control: &Control,
+    ) -> Grounded<Grounding> {
+        let may_allot = options.symmetry > 0 && options.levers.has(Levers::ALLOTMENT);
+        let atoms = Atoms::new(model, sizes, may_allot, command.name.span)?;
+        let Requirements { logic, formulas, sites, fields, skolems, orders } =
+            Requirements::new(model, command, sizes, options.semantics, probe, control)?;
+        let Formulas { initial, invariant, step, end } = formulas;
+        let wraps = options.semantics.ints == alnico_ir::IntMode::Wrap && sizes.bitwidth > 0;
+        let mut grounder = Grounder {
+            model,
+            sizes,
+            control,
+            levers: options.levers,
+            wrap_width: wraps.then_some(sizes.bitwidth),
+            logic,
+            atom_bits: atoms.atom_bits(),
+            atoms,
+            snapshots: if let Time::Path { snapshots, .. } = command.time { Some(snapshots) } else { None },
+            circuit: Circuit::default(),
+            invariant: Vec::new(),
+            units: FxHashMap::default(),
+            shapes: fields.iter().map(|shape| (shape.field, *shape)).collect(),
+            definitions: FxHashMap::default(),
+            fresh_units: 0,
+            being_declared: FxHashSet::default(),
+            relations: FxHashMap::default(),
+            root_skolems: &skolems,
+            skolems: FxHashMap::default(),
+            witnesses: Vec::new(),
+            bindings: [0; Levels::BITS as usize],
+            in_scope: 0,
+            values: Vec::new(),
+            cache: FxHashMap::default(),
+            steps: 0,
+            hazards: HazardLog::default(),
+            mark: None,
+        };
+        grounder.declare_hierarchy()?;
+        let mut settled = FxHashSet::default();
+        for order in orders {
+            if grounder.fix_order(order, grounder.snapshots, options.symmetry > 0) {
+                settled.extend(grounder.logic.conjuncts(&[order.formula]));
+            }
+        }
+        if let Some(&first) = grounder.snapshots.and_then(|snapshots| grounder.atoms.sigs[snapshots].possible.first()) {
+            grounder.atoms.classes.retain(|class| class.start != first);
+        }
+        let initial = grounder.constrain(&initial, &invariant, settled)?;
+        let (step, end) = (grounder.implicant(step, When::Repeatedly)?, grounder.implicant(end, When::Repeatedly)?);
+        let layout = grounder.layout()?;
+        let Grounder { logic, circuit, invariant, units, hazards, .. } = grounder;
+        Ok(Grounding {
+            circuit,
+            initial,
+            invariant,
+            step,
+            end,
+            units,
+            layout,
+            hazards: hazards.conclude(sites, &logic),
+        })
+    }
+}
+
+impl Grounder<'_> {
+    /// Grounds every conjunct that is not `settled`, and gives those about the first state. The static ones without
+    /// a quantifier go first, because they are the ones that fix cells.
+    fn constrain(&mut self, initial: &[Ref], invariant: &[Ref], mut settled: FxHashSet<Ref>) -> Grounded<Vec<Lit>> {
+        let tagged = |formulas, holds_always| {
+            self.logic.conjuncts(formulas).into_iter().map(move |formula| (formula, holds_always))
+        };
+        let mut conjuncts: Vec<_> = tagged(invariant, true).chain(tagged(initial, false)).collect();
+        conjuncts.retain(|&(formula, _)| settled.insert(formula));
+        let folds = self.levers.has(Levers::PARTIAL_INSTANCES);
+        conjuncts.iter().filter(|_| folds).for_each(|&(formula, _)| self.note_definition(formula));
+        let stage = |logic: &Logic, formula| {
+            let is_equation = matches!(logic.node(formula), Node::Equal(..) | Node::SameNumber(..));
+            (logic.facts(formula).is_dynamic, logic.facts(formula).has_quantifier, !is_equation)
+        };
+        conjuncts.sort_by_key(|&(formula, _)| stage(&self.logic, formula));
+        let (mut initial, mut last_stage) = (Vec::new(), None);
+        for (formula, holds_always) in conjuncts {
+            let this_stage = Some(stage(&self.logic, formula));
+            self.absorb_units(std::mem::replace(&mut last_stage, this_stage) != this_stage);
+            let holds_always = holds_always && self.logic.facts(formula).is_dynamic;
+            let lit = self.implicant(formula, if holds_always { When::Repeatedly } else { When::Initially })?;
+            if holds_always { &mut self.invariant } else { &mut initial }.push(lit);
+            if folds {
+                self.note_units(lit, holds_always);
+            }
+            self.control.check()?;
+        }
+        Ok(initial)
+    }
+
+    fn layout(&mut self) -> Grounded<Layout> {
+        let model = self.model;
+        let mut cells = |relation| self.relation(relation, 0).map(Rc::unwrap_or_clone);
+        let mut sigs: Arena<_, Matrix> =
+            model.sigs.ids().map(|sig| cells(Relation::Sig(sig))).collect::<Grounded<_>>()?;
+        // Until here `univ` stood for every atom; in an instance it is those in use.
+        let parts = [SigId::INT, SigId::STRING].into_iter().chain(model.top_level_sigs());
+        sigs[SigId::UNIV] = Matrix::new(1, self.atom_bits, parts.flat_map(|sig| sigs[sig].cells.clone()));
+        let mut fields = Arena::default();
+        for (id, field) in model.fields.iter() {
+            fields.push(match self.shapes.contains_key(&id) {
+                true => Rc::unwrap_or_clone(self.relation(Relation::Field(id), 0)?),
+                false => self.constant(field.ty.arity.max(1), []),
+            });
+        }
+        let mut witnesses = Vec::new();
+        for (id, skolem) in self.root_skolems.iter() {
+            let cells = Rc::unwrap_or_clone(self.skolem(id)?);
+            witnesses.push(WitnessCells { var: skolem.var, label: Some(skolem.label.clone()), cells });
+        }
+        witnesses.append(&mut self.witnesses);
+        let universe = Arc::new(std::mem::take(&mut self.atoms.universe));
+        Ok(Layout { universe, sigs, fields, witnesses, classes: std::mem::take(&mut self.atoms.classes) })
+    }
+
+    /// Grounds `node` once for each valuation of its free variables.
+    fn cached(
+        &mut self,
+        node: Ref,
+        when: Option<When>,
+        ground: impl FnOnce(&mut Self) -> Grounded<Cached>,
+    ) -> Grounded<Cached> {
+        let facts = self.logic.facts(node);
+        let (mut free, span) = (facts.free, facts.span);
+        // A skolem chosen for one moment cannot serve another.
+        let may_recur = (facts.parents > 1 || free != self.in_scope || free == 0) && when != Some(When::Once);
+        self.steps = self.steps.wrapping_add(1);
+        if self.steps.is_multiple_of(1024) {
+            self.check_limits(span)?;
+        }
+        if !may_recur {
+            return with_stack(|| ground(self));
+        }
+        let mut key = Key { node, when, bindings: SmallVec::new() };
+        while free != 0 {
+            key.bindings.push(self.bindings[free.trailing_zeros() as usize]);
+            free &= free - 1;
+        }
+        if let Some(known) = self.cache.get(&key) {
+            return Ok(known.clone());
+        }
+        let value = with_stack(|| ground(self))?;
+        self.cache.insert(key, value.clone());
+        Ok(value)
+    }
+
+    /// Runs `inside` with the variable of `binder`, which belongs to `node`, bound.
+    fn bound<T>(&mut self, node: Ref, binder: Binder, value: Binding, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let outer_value = std::mem::replace(&mut self.bindings[binder.level as usize], value);
+        let outer_scope = std::mem::replace(&mut self.in_scope, self.logic.facts(node).free | 1 << binder.level);
+        let result = inside(self);
+        (self.bindings[binder.level as usize], self.in_scope) = (outer_value, outer_scope);
+        result
+    }
+
+    fn check_limits(&self, span: Span) -> Grounded<()> {
+        self.control.check()?;
+        if self.circuit.len().max(self.cache.len()) > limits::GATES {
+            let message = format!("the circuit passes {} gates here; try a smaller scope", limits::GATES);
+            return Err(Limit::Size { message, span }.into());
+        }
+        Ok(())
+    }
+
+    fn too_large(&self, what: &str, span: Span) -> Failure {
+        let message = format!(
+            "{what} could hold more than {} tuples, or has too many columns; try a smaller scope",
+            limits::TUPLES
+        );
+        self.control.check().err().unwrap_or(Limit::Size { message, span }).into()
+    }
+}
