@@ -314,10 +314,14 @@ impl Circuit {
     /// Marks the gates that `roots` read, themselves included.
     pub fn cone(&self, roots: impl IntoIterator<Item = Lit>) -> Vec<bool> {
         let mut is_read = vec![false; self.len()];
-        roots.into_iter().for_each(|root| is_read[root.gate()] = true);
+        for root in roots {
+            is_read[root.gate()] = true;
+        }
         for gate in (0..self.len()).rev() {
             if is_read[gate] {
-                self.operands(Lit::of_gate(gate)).iter().for_each(|operand| is_read[operand.gate()] = true);
+                for operand in self.operands(Lit::of_gate(gate)) {
+                    is_read[operand.gate()] = true;
+                }
             }
         }
         is_read

@@ -93,10 +93,9 @@ impl Circuit {
     /// The number with these values, under literals of which exactly one is true.
     pub fn cases(&mut self, cases: impl IntoIterator<Item = (i128, Lit)>) -> Number {
         let mut by_value: BTreeMap<i128, Vec<Lit>> = BTreeMap::new();
-        cases
-            .into_iter()
-            .filter(|case| case.1 != Lit::FALSE)
-            .for_each(|(value, lit)| by_value.entry(value).or_default().push(lit));
+        for (value, lit) in cases.into_iter().filter(|case| case.1 != Lit::FALSE) {
+            by_value.entry(value).or_default().push(lit);
+        }
         match by_value.len() {
             // Without any case the declarations cannot hold, so the value does not matter.
             0 | 1 => Number::constant(by_value.into_keys().next().unwrap_or(0)),
@@ -216,7 +215,9 @@ impl Circuit {
         let mut choices: BTreeMap<i128, Vec<(Lit, Lit)>> = BTreeMap::new();
         for &(x, is_x) in &a {
             let Number::Cases(row) = self.cases(b.iter().map(|&(y, is_y)| (apply(op, x, y), is_y))) else { continue };
-            row.into_iter().for_each(|(result, given_x)| choices.entry(result).or_default().push((is_x, given_x)));
+            for (result, given_x) in row {
+                choices.entry(result).or_default().push((is_x, given_x));
+            }
         }
         let cases: Vec<_> = choices.into_iter().map(|(result, choices)| (result, self.select(&choices))).collect();
         self.cases(cases)

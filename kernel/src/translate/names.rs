@@ -1,11 +1,11 @@
 //! The inputs of a system, in the model's own words.
 
-use alnico_ir::{Arena, Atom, AtomKind, Model, SigId, SigKind};
+use alnico_ir::{AtomNames, Model, Relation, SigId, SigKind, TupleSet};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::circuit::{Circuit, Gate, Lit};
-use crate::translate::ground::Layout;
+use crate::translate::ground::{Layout, Matrix};
 
 pub struct Names {
     /// The tuple and the relation that an input is a cell of.
@@ -16,21 +16,19 @@ pub struct Names {
 
 impl Names {
     pub fn new(model: &Model, circuit: &Circuit, layout: &Layout) -> Names {
-        let atoms = atom_names(model, layout);
-        let sigs = layout
-            .sigs
-            .iter()
-            .filter(|&(id, _)| model.sigs[id].kind != SigKind::Builtin)
-            .map(|(id, cells)| (model.sigs[id].name.text.clone(), cells));
-        let fields = layout.fields.iter().map(|(id, cells)| (model.fields[id].name.text.clone(), cells));
+        let atoms = AtomNames::new(model, &layout.universe, |relation| certain(model, layout, relation));
+        let tuple_name = |relation: &Matrix, tuple| relation.atoms(tuple).map(|atom| atoms.name(atom)).join("->");
+        let sigs = layout.sigs.iter().filter(|&(id, _)| model.sigs[id].kind != SigKind::Builtin);
+        let sigs = sigs.map(|(id, cells)| (model.qualified(&model.sigs[id].name), cells));
+        let field_names = model.field_names();
+        let fields = layout.fields.iter().map(|(id, cells)| (field_names[id].clone(), cells));
         let witnesses = layout.witnesses.iter().map(|witness| {
             (witness.label.clone().unwrap_or_else(|| format!("${}", model.vars[witness.var].name)), &witness.cells)
         });
         let (mut cells, mut constants) = (FxHashMap::default(), Vec::new());
         for (name, relation) in sigs.chain(fields).chain(witnesses) {
             if !relation.cells.is_empty() && relation.lits().all(Lit::is_constant) {
-                let mut tuples =
-                    relation.cells.iter().map(|cell| relation.atoms(cell.0).map(|atom| &atoms[atom]).join("->"));
+                let mut tuples = relation.cells.iter().map(|cell| tuple_name(relation, cell.0));
                 constants.push(format!("{name} = {}", tuples.join(" + ")));
             }
             for &(tuple, cell) in &relation.cells {
@@ -38,9 +36,7 @@ impl Names {
                 let place = circuit.operands(cell).iter().copied().find(|&part| circuit.is_frozen(part));
                 let input = if circuit.gate(cell) == Gate::Input { Some(cell) } else { place };
                 if let Some(input) = input {
-                    cells
-                        .entry(input)
-                        .or_insert_with(|| (relation.atoms(tuple).map(|atom| &atoms[atom]).join("->"), name.clone()));
+                    cells.entry(input).or_insert_with(|| (tuple_name(relation, tuple), name.clone()));
                 }
             }
         }
@@ -62,23 +58,25 @@ impl Names {
     }
 }
 
-/// Each atom is numbered within the smallest signature that always holds it.
-fn atom_names(model: &Model, layout: &Layout) -> Arena<Atom, String> {
-    let mut homes: FxHashMap<Atom, SigId> = FxHashMap::default();
-    let children = layout.sigs.iter().filter(|&(id, _)| matches!(model.sigs[id].kind, SigKind::Extends(_)));
-    for (id, relation) in children.sorted_by_key(|(_, relation)| std::cmp::Reverse(relation.cells.len())) {
-        homes.extend(relation.cells.iter().filter(|cell| cell.1 == Lit::TRUE).map(|cell| (Atom(cell.0 as u32), id)));
-    }
-    let mut counts: FxHashMap<SigId, usize> = FxHashMap::default();
-    let name = |(atom, kind): (Atom, &AtomKind)| match kind {
-        AtomKind::Int(value) => value.to_string(),
-        AtomKind::Str(text) => format!("{text:?}"),
-        AtomKind::Object(top) => {
-            let home = *homes.get(&atom).unwrap_or(top);
-            let count = counts.entry(home).or_default();
-            *count += 1;
-            format!("{}${}", model.sigs[home].name.text, *count - 1)
-        }
+/// The tuples that a relation holds in every instance that has their atoms.
+fn certain(model: &Model, layout: &Layout, relation: Relation) -> TupleSet {
+    let (matrix, rivals) = match relation {
+        // Which atoms are in use is open, so they are numbered as if all were.
+        Relation::Sig(SigId::UNIV) => return TupleSet::empty(1),
+        Relation::Field(field) => (&layout.fields[field], None),
+        Relation::Sig(sig) => match model.sigs[sig].kind {
+            SigKind::Extends(parent)
+                if model.sigs[parent].is_abstract && model.sigs[parent].kind == SigKind::TopLevel =>
+            {
+                (&layout.sigs[sig], Some(model.children(parent).filter(move |&other| other != sig).collect_vec()))
+            }
+            _ => (&layout.sigs[sig], None),
+        },
     };
-    layout.universe.iter().map(name).collect()
+    // An atom of an abstract signature is in the only child that may hold it.
+    let is_unrivalled = |tuple| {
+        rivals.as_ref().is_some_and(|rivals| rivals.iter().all(|&other| layout.sigs[other].get(tuple) == Lit::FALSE))
+    };
+    let cells = matrix.cells.iter().filter(|&&(tuple, lit)| lit == Lit::TRUE || is_unrivalled(tuple));
+    TupleSet::from_sorted(matrix.arity, cells.flat_map(|cell| matrix.atoms(cell.0)).collect())
 }

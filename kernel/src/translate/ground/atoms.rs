@@ -73,7 +73,9 @@ impl Atoms {
 
     fn add_class(&mut self, top: SigId, count: u32) -> Range<u32> {
         let class = self.universe.len() as u32..self.universe.len() as u32 + count;
-        class.clone().for_each(|_| _ = self.universe.push(AtomKind::Object(top)));
+        for _ in class.clone() {
+            self.universe.push(AtomKind::Object(top));
+        }
         self.classes.extend((count > 1).then(|| class.clone()));
         class
     }

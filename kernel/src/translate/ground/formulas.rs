@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use alnico_ir::{BinaryOp, CommandError};
 
-use super::sets::Probe;
+use super::sets::Region;
 use super::{Cached, Grounded, Grounder, WitnessCells};
 use crate::Levers;
 use crate::circuit::{Lit, Lits};
@@ -233,7 +233,7 @@ impl Grounder<'_> {
     }
 
     fn subset(&mut self, left: Ref, right: Ref) -> Grounded<Lit> {
-        let (left, right) = (self.set(left)?, self.probe(right)?);
+        let (left, right) = (self.set(left)?, self.region(right)?);
         let pairs: Vec<_> = left.cells.iter().map(|&(tuple, lit)| (lit, self.contains(&right, tuple))).collect();
         let clauses: Lits = pairs.iter().map(|&(lit, is_in)| self.circuit.implies(lit, is_in)).collect();
         let holds = self.circuit.all(clauses);
@@ -267,7 +267,7 @@ impl Grounder<'_> {
             let (left, right) = (self.set(left)?, self.set(right)?);
             let (choice, other) = if left.is_lone() { (left, right) } else { (right, left) };
             if choice.is_lone() {
-                let other = Probe::Cells(other);
+                let other = Region::Cells(other);
                 let choices: Vec<_> =
                     choice.cells.iter().map(|&(atom, lit)| (lit, self.contains(&other, atom))).collect();
                 return Ok(self.circuit.select(&choices));

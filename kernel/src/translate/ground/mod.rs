@@ -7,23 +7,25 @@ mod atoms;
 mod closure;
 mod formulas;
 mod hazards;
+mod layout;
 mod matrix;
 mod numbers;
 mod partial;
 mod relations;
 mod sets;
 
-use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use alnico_ir::{Arena, Command, FieldId, Model, Relation, SigId, Sizes, Span, Time, Universe, VarId, with_stack};
+use alnico_ir::{Arena, Command, FieldId, Model, Relation, SigId, Sizes, Span, Time, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use self::atoms::Atoms;
 use self::formulas::When;
 use self::hazards::HazardLog;
+pub use self::layout::Layout;
+use self::layout::WitnessCells;
 pub use self::matrix::Matrix;
 use self::partial::Definition;
 use crate::circuit::{Circuit, Lit, Number};
@@ -46,44 +48,6 @@ pub struct Grounding {
     pub units: FxHashMap<Lit, bool>,
     pub layout: Layout,
     pub hazards: Hazards,
-}
-
-/// Where the parts of an instance are in a circuit.
-#[derive(Clone)]
-pub struct Layout {
-    pub universe: Arc<Universe>,
-    pub sigs: Arena<SigId, Matrix>,
-    /// A defined field has no cells.
-    pub fields: Arena<FieldId, Matrix>,
-    pub witnesses: Vec<WitnessCells>,
-    /// Runs of atoms that any solution may permute.
-    pub classes: Vec<Range<u32>>,
-}
-
-impl Layout {
-    pub fn map(&mut self, mut map: impl FnMut(Lit) -> Lit) {
-        let mut apply = |cells: &mut Matrix| *cells = cells.map(|_, lit| map(lit));
-        self.sigs.ids().for_each(|sig| apply(&mut self.sigs[sig]));
-        self.fields.ids().for_each(|field| apply(&mut self.fields[field]));
-        self.witnesses.iter_mut().for_each(|witness| apply(&mut witness.cells));
-    }
-
-    /// The cells of the skolems that are part of an instance.
-    pub fn skolems(&self) -> impl Iterator<Item = &Matrix> {
-        self.witnesses.iter().filter(|witness| witness.label.is_some()).map(|witness| &witness.cells)
-    }
-
-    /// The cells of the signatures after `univ`, which only repeats theirs, and then of the fields.
-    pub fn relations(&self) -> impl Iterator<Item = &Matrix> {
-        self.sigs.values().skip(1).chain(self.fields.values())
-    }
-}
-
-#[derive(Clone)]
-pub struct WitnessCells {
-    pub var: VarId,
-    pub label: Option<String>,
-    pub cells: Matrix,
 }
 
 /// An index into [`Grounder::values`], or below their start an atom.
@@ -222,7 +186,11 @@ impl Grounder<'_> {
         let mut conjuncts: Vec<_> = tagged(invariant, true).chain(tagged(initial, false)).collect();
         conjuncts.retain(|&(formula, _)| settled.insert(formula));
         let folds = self.levers.has(Levers::PARTIAL_INSTANCES);
-        conjuncts.iter().filter(|_| folds).for_each(|&(formula, _)| self.note_definition(formula));
+        if folds {
+            for &(formula, _) in &conjuncts {
+                self.note_definition(formula);
+            }
+        }
         let stage = |logic: &Logic, formula| {
             let is_equation = matches!(logic.node(formula), Node::Equal(..) | Node::SameNumber(..));
             (logic.facts(formula).is_dynamic, logic.facts(formula).has_quantifier, !is_equation)

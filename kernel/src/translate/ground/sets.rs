@@ -16,10 +16,10 @@ const LARGE_MATRIX: usize = 50_000;
 const BYTES_PER_TUPLE: u64 = 200;
 
 /// A set that is only asked whether it holds some tuples, so a product need not be built.
-pub(super) enum Probe {
+pub(super) enum Region {
     Cells(Rc<Matrix>),
     /// The bits that the right side takes in a tuple, and the two sides.
-    Product(u32, Box<Probe>, Box<Probe>),
+    Product(u32, Box<Region>, Box<Region>),
 }
 
 impl Grounder<'_> {
@@ -93,12 +93,12 @@ impl Grounder<'_> {
         if op == BinaryOp::Intersection || op == BinaryOp::Difference {
             let swap = op == BinaryOp::Intersection && self.is_product(left);
             let (left, right) = if swap { (right, left) } else { (left, right) };
-            let (kept, filter) = (self.set(left)?, self.probe(right)?);
+            let (kept, filter) = (self.set(left)?, self.region(right)?);
             let mut result = kept.map(|tuple, lit| {
                 let is_in = self.contains(&filter, tuple);
                 self.circuit.and(lit, is_in.negated_if(op == BinaryOp::Difference))
             });
-            if let (BinaryOp::Intersection, Probe::Cells(other)) = (op, &filter) {
+            if let (BinaryOp::Intersection, Region::Cells(other)) = (op, &filter) {
                 result.determined |= other.determined;
             }
             return Ok(Ok(result));
@@ -138,20 +138,20 @@ impl Grounder<'_> {
         matches!(self.logic.node(node), Node::Binary(BinaryOp::Product, ..))
     }
 
-    pub(super) fn probe(&mut self, node: Ref) -> Grounded<Probe> {
+    pub(super) fn region(&mut self, node: Ref) -> Grounded<Region> {
         Ok(match *self.logic.node(node) {
             Node::Binary(BinaryOp::Product, left, right) => {
                 let bits = self.logic.arity(right) * self.atom_bits;
-                Probe::Product(bits, self.probe(left)?.into(), self.probe(right)?.into())
+                Region::Product(bits, self.region(left)?.into(), self.region(right)?.into())
             }
-            _ => Probe::Cells(self.set(node)?),
+            _ => Region::Cells(self.set(node)?),
         })
     }
 
-    pub(super) fn contains(&mut self, probe: &Probe, tuple: Tuple) -> Lit {
-        match probe {
-            Probe::Cells(cells) => cells.get(tuple),
-            Probe::Product(bits, left, right) => {
+    pub(super) fn contains(&mut self, region: &Region, tuple: Tuple) -> Lit {
+        match region {
+            Region::Cells(cells) => cells.get(tuple),
+            Region::Product(bits, left, right) => {
                 let (head, tail) =
                     (self.contains(left, tuple >> bits), self.contains(right, tuple & ((1 << bits) - 1)));
                 self.circuit.and(head, tail)

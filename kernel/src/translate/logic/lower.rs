@@ -104,7 +104,9 @@ impl<'a> Lowering<'a> {
         let hidden: SmallVec<[_; 4]> =
             bindings.into_iter().map(|(var, value)| (var, self.bindings[var.index()].replace(value))).collect();
         let result = inside(self);
-        hidden.into_iter().rev().for_each(|(var, value)| self.bindings[var.index()] = value);
+        for (var, value) in hidden.into_iter().rev() {
+            self.bindings[var.index()] = value;
+        }
         result
     }
 

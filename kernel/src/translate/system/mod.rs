@@ -3,11 +3,13 @@
 //! In: a [`Grounding`]. Out: a [`System`] without temporal gates, whose fair paths are the grounding's traces. A lasso of
 //! the grounding is one of the system with as many states, provided that past operators get their extra laps.
 
+mod constraints;
 mod substitution;
 mod tableau;
 
 use alnico_ir::{Command, Model, Sizes, Steps, Time};
 
+pub use self::constraints::Constraints;
 use self::substitution::Substitution;
 use self::tableau::Tableau;
 use crate::circuit::{Circuit, Gate, Lit, Lits};
@@ -33,29 +35,6 @@ pub struct System {
     pub levers: Levers,
 }
 
-#[derive(Clone, Default)]
-pub struct Constraints {
-    pub frozen: Vec<Lit>,
-    pub initial: Vec<Lit>,
-    pub invariant: Vec<Lit>,
-    pub step: Vec<Lit>,
-    /// Each holds of infinitely many steps.
-    pub fair: Vec<Lit>,
-    /// Each holds of all but finitely many steps.
-    pub persistent: Vec<Lit>,
-    /// Holds of some step of every fair path.
-    pub milestone: Option<Milestone>,
-    /// The step changes some latch. A step that does not can be cut from a path.
-    pub moves: Option<Lit>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Milestone {
-    pub reached: Lit,
-    /// It speaks of one step alone, so a lasso reaches it before its second lap.
-    pub is_local: bool,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub enum Goal {
     /// A path of exactly this many states.
@@ -64,25 +43,6 @@ pub enum Goal {
     Lasso(Steps),
     /// A path to a state where the literal holds.
     Reach(Lit, Steps),
-}
-
-impl Constraints {
-    pub fn lists(&self) -> [&Vec<Lit>; 6] {
-        [&self.frozen, &self.initial, &self.invariant, &self.step, &self.fair, &self.persistent]
-    }
-
-    fn map(&mut self, mut map: impl FnMut(Lit) -> Lit) {
-        let lists = [
-            &mut self.frozen,
-            &mut self.initial,
-            &mut self.invariant,
-            &mut self.step,
-            &mut self.fair,
-            &mut self.persistent,
-        ];
-        let milestone = self.milestone.iter_mut().map(|milestone| &mut milestone.reached);
-        lists.into_iter().flatten().chain(milestone).chain(&mut self.moves).for_each(|lit| *lit = map(*lit));
-    }
 }
 
 impl System {
@@ -111,7 +71,9 @@ impl System {
     fn new(grounding: Grounding, goal: Goal, levers: Levers) -> System {
         let Grounding { mut circuit, initial, invariant, step, units, layout, hazards, .. } = grounding;
         let mut tableau = Tableau::new(&mut circuit);
-        initial.iter().for_each(|&formula| tableau.require(Lit::TRUE, formula));
+        for &formula in &initial {
+            tableau.require(Lit::TRUE, formula);
+        }
         invariant.iter().for_each(|&formula| tableau.require_always(Lit::TRUE, formula));
         tableau.require_of_steps(step);
         let (constraints, laps) = tableau.finish();
@@ -174,7 +136,9 @@ impl System {
                 Gate::Input => self.circuit.input(!old.is_frozen(gate)),
                 kind => self.circuit.rebuild(kind, &operands),
             };
-            old_laps.get(gate.gate()).into_iter().for_each(|&lap| self.laps.resize(self.circuit.len(), lap));
+            if let Some(&lap) = old_laps.get(gate.gate()) {
+                self.laps.resize(self.circuit.len(), lap);
+            }
         }
         self.map(|_, lit| images[lit.gate()].negated_if(lit.is_negated()));
         self.refresh();

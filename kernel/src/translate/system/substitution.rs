@@ -12,7 +12,9 @@ impl Substitution {
     /// Makes each of the input literals true. Of two that contradict, the constraint behind the later turns false.
     pub fn fixing(circuit: &Circuit, units: impl IntoIterator<Item = Lit>) -> Substitution {
         let mut images = vec![None; circuit.len()];
-        units.into_iter().for_each(|unit| _ = images[unit.gate()].get_or_insert(Lit::constant(!unit.is_negated())));
+        for unit in units {
+            images[unit.gate()].get_or_insert(Lit::constant(!unit.is_negated()));
+        }
         Substitution { images }
     }
 

@@ -6,7 +6,7 @@
 use alnico_ir::with_stack;
 use rustc_hash::FxHashMap;
 
-use super::{Constraints, Milestone};
+use super::constraints::{Constraints, Milestone};
 use crate::circuit::{Circuit, Gate, Horizon, Lit, Lits};
 
 pub struct Tableau<'a> {
@@ -56,10 +56,9 @@ impl<'a> Tableau<'a> {
         } else if let Some(invariant) = self.under_eventually(!formula) {
             self.require_always(guard, !invariant);
         } else if self.circuit.gate(formula) == Gate::And && !formula.is_negated() {
-            self.circuit
-                .conjuncts(formula)
-                .into_iter()
-                .for_each(|conjunct| with_stack(|| self.require(guard, conjunct)));
+            for conjunct in self.circuit.conjuncts(formula) {
+                with_stack(|| self.require(guard, conjunct));
+            }
         } else if self.circuit.gate(formula) == Gate::And && self.circuit.horizon(formula) == Horizon::Temporal {
             self.require_one_of(guard, self.circuit.conjuncts(!formula).into_iter().map(|part| !part).collect());
         } else {
@@ -78,7 +77,9 @@ impl<'a> Tableau<'a> {
         let choice = |&part: &Lit| *self.choices.entry(part).or_insert_with(|| self.circuit.input(false));
         let choices: Vec<_> = changing.iter().map(choice).collect();
         self.constraints.frozen.push(self.circuit.any(choices.iter().copied().chain([!guard])));
-        choices.into_iter().zip(changing).for_each(|(choice, part)| with_stack(|| self.require(choice, part)));
+        for (choice, part) in choices.into_iter().zip(changing) {
+            with_stack(|| self.require(choice, part));
+        }
     }
 
     fn require_eventually(&mut self, guard: Lit, goal: Lit) {
