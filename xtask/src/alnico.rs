@@ -7,8 +7,9 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use alnico_formats::json;
 use anyhow::{Context, Result};
-use serde::Deserialize;
+use serde::de::IgnoredAny;
 use wait4::Wait4;
 
 /// How long a process may outlive its own `--timeout` before it is killed.
@@ -28,40 +29,8 @@ pub struct Question {
     pub flags: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    #[serde(alias = "SAT")]
-    Sat,
-    #[serde(alias = "UNSAT")]
-    Unsat,
-    Unknown,
-    #[serde(alias = "REJECTED")]
-    Error,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Answer {
-    pub verdict: Verdict,
-    pub reason: Option<String>,
-    pub states: Option<u32>,
-    #[serde(default)]
-    pub count: u64,
-    #[serde(default)]
-    pub notes: Vec<Note>,
-    #[serde(default)]
-    pub millis: Millis,
-}
-
-#[derive(Debug, Default, Deserialize)]
-pub struct Millis {
-    pub translate: f64,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Note {
-    pub code: String,
-}
+/// A line of JSON, whose instances no chore looks at.
+pub type Answer = json::Line<IgnoredAny>;
 
 /// What became of one process.
 #[derive(Debug, Default)]
@@ -95,8 +64,7 @@ impl Alnico {
         arguments.extend(["-t", "json", "--timeout", &self.timeout.as_secs_f64().to_string()].map(OsString::from));
         // The notes may take as long again as the verdict.
         let (mut run, stdout) = self.run(&arguments, self.timeout * 2 + GRACE)?;
-        let answers: Result<_, _> = serde_json::Deserializer::from_slice(&stdout).into_iter().collect();
-        match answers {
+        match json::read(&String::from_utf8_lossy(&stdout)) {
             Ok(answers) => run.answers = answers,
             Err(error) => run.stderr += &format!("error: unreadable JSON: {error}"),
         }
@@ -165,7 +133,7 @@ impl Run {
     /// The one answer of a run that ended in an orderly way with a verdict.
     pub fn decided(&self) -> Option<&Answer> {
         match (self.status, self.answers.as_slice()) {
-            (Some(0 | 1), [answer @ Answer { verdict: Verdict::Sat | Verdict::Unsat, .. }]) => Some(answer),
+            (Some(0 | 1), [answer]) if answer.verdict.is_decided() => Some(answer),
             _ => None,
         }
     }

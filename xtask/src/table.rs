@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use alnico_formats::json::Verdict;
 use anyhow::{Context, Result};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use serde::{Deserialize, Deserializer};
 
 pub fn read<Row: DeserializeOwned>(path: &Path) -> Result<Vec<Row>> {
     let file = std::fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -22,4 +24,15 @@ pub fn parse<Row: DeserializeOwned>(text: impl std::io::Read) -> Result<Vec<Row>
         rows.push(row.with_context(|| format!("line {line}"))?);
     }
     Ok(rows)
+}
+
+/// A column of verdicts, in the words of the reference tools or of alnico.
+pub fn verdict<'de, D: Deserializer<'de>>(cell: D) -> Result<Option<Verdict>, D::Error> {
+    let Some(word) = Option::<String>::deserialize(cell)? else { return Ok(None) };
+    match word.as_str() {
+        "SAT" => Ok(Some(Verdict::Sat)),
+        "UNSAT" => Ok(Some(Verdict::Unsat)),
+        "REJECTED" => Ok(Some(Verdict::Error)),
+        own => Verdict::deserialize(own.into_deserializer()).map(Some),
+    }
 }

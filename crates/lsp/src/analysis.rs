@@ -1,6 +1,5 @@
 //! The open documents, and what checking one of them has shown.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use alnico_alloy::Index;
@@ -8,12 +7,9 @@ use alnico_analyzer::{Inspection, LoadOptions, Notation};
 use alnico_syntax::{Diagnostic, Disk, FileId, Loader, Severity, Span};
 use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, Position, Range};
 
+use crate::buffers::Buffers;
 use crate::places;
 use crate::stamps::{StampingLoader, Stamps};
-
-/// The editor's texts, in front of the disk.
-#[derive(Clone, Default)]
-pub struct Buffers(pub HashMap<PathBuf, String>);
 
 pub struct Document {
     /// As the client spells it.
@@ -39,12 +35,6 @@ pub struct Analysis {
     /// The document itself.
     pub file: FileId,
     pub stamps: Stamps,
-}
-
-impl Loader for Buffers {
-    fn read(&self, path: &Path) -> std::io::Result<String> {
-        self.0.get(&Disk.identity(path)).cloned().map_or_else(|| Disk.read(path), Ok)
-    }
 }
 
 /// By the file's extension, or else by the language that the editor takes it for.

@@ -4,7 +4,9 @@
 //! a command runs on another thread.
 
 mod analysis;
+mod buffers;
 mod client;
+mod error;
 mod features;
 mod lifecycle;
 mod places;
@@ -16,13 +18,13 @@ mod transport;
 
 pub use lsp_server::Connection;
 
-pub use self::runs::Describe;
-pub use self::server::{Error, serve};
+pub use self::error::Error;
+pub use self::server::serve;
 
 /// Serves one client on standard input and output until it says `exit`.
-pub fn serve_stdio(describe: Describe) -> Result<(), Error> {
+pub fn serve_stdio() -> Result<(), Error> {
     let (connection, writer) = transport::stdio();
-    let outcome = serve(connection, describe);
+    let outcome = serve(connection);
     writer.join().map_err(|_| "the thread that writes to the client panicked")??;
     outcome
 }

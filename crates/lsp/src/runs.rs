@@ -6,16 +6,16 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use alnico_analyzer::{Answer, Batch, Event, Instance, Notation, Remarks, Settings, Spec};
+use alnico_analyzer::{Batch, Event, Notation, Remarks, Settings, Spec};
+use alnico_formats::palette::Palette;
+use alnico_formats::summary;
 use lsp_types::Command;
 use serde::Serialize;
 
-use crate::analysis::{Analysis, Buffers};
+use crate::analysis::Analysis;
+use crate::buffers::Buffers;
 
 pub const COMMAND: &str = "alnico.run";
-
-/// Writes a result for people. Its first line is the verdict.
-pub type Describe = fn(&Spec, &Answer, Option<&Instance>, &Remarks) -> String;
 
 /// Everything that a run needs, so that the editor may go on changing.
 pub struct Run {
@@ -31,6 +31,7 @@ pub struct Run {
 pub struct Report {
     pub verdict: &'static str,
     pub expected: bool,
+    /// The result for people. Its first line is the verdict.
     pub text: String,
 }
 
@@ -39,7 +40,7 @@ pub fn command(uri: &str, index: usize, name: &str) -> Command {
 }
 
 impl Run {
-    pub fn execute(self, describe: Describe, cancelled: &Arc<AtomicBool>) -> Report {
+    pub fn execute(self, cancelled: &Arc<AtomicBool>) -> Report {
         let failure = |text| Report { verdict: "error", expected: false, text };
         let spec = match Spec::load(&self.paths, &self.buffers, &Analysis::load_options(self.notation)) {
             Ok(spec) if self.index < spec.commands().len() => spec,
@@ -61,7 +62,7 @@ impl Run {
         Report {
             verdict: answer.verdict.name(),
             expected: answer.is_expected(),
-            text: describe(&spec, &answer, instance.as_ref(), &remarks),
+            text: summary::result(&answer, instance.as_ref(), &remarks, spec.sources(), Palette::Plain),
         }
     }
 }

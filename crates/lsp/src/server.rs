@@ -18,13 +18,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, from_value, json, to_value};
 use tempfile::TempDir;
 
-use crate::analysis::{Analysis, Buffers, Document, notation_of};
+use crate::analysis::{Analysis, Document, notation_of};
+use crate::buffers::Buffers;
 use crate::client::Client;
 use crate::places::path_of;
-use crate::runs::{self, Describe, Run};
-use crate::{lifecycle, results};
-
-pub type Error = Box<dyn std::error::Error + Send + Sync>;
+use crate::runs::{self, Run};
+use crate::{Error, lifecycle, results};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -37,7 +36,6 @@ const POLL: Duration = Duration::from_secs(1);
 struct Server {
     connection: Connection,
     client: Client,
-    describe: Describe,
     timeout: Duration,
     buffers: Buffers,
     documents: HashMap<PathBuf, Document>,
@@ -47,13 +45,13 @@ struct Server {
 }
 
 /// Serves one client until it says `exit`. Leaving without `shutdown` is an error.
-pub fn serve(connection: Connection, describe: Describe) -> Result<(), Error> {
+pub fn serve(connection: Connection) -> Result<(), Error> {
     let parameters = lifecycle::initialize(&connection)?;
     let seconds = parameters.pointer("/initializationOptions/timeout").and_then(Value::as_f64);
     let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(DEFAULT_TIMEOUT);
     let client = Client::new(&parameters);
     let (buffers, documents, runs) = Default::default();
-    let mut server = Server { connection, client, describe, timeout, buffers, documents, runs, results: None };
+    let mut server = Server { connection, client, timeout, buffers, documents, runs, results: None };
     let shutdown = server.listen();
     for (_, cancelled, thread) in server.runs {
         cancelled.store(true, Relaxed);
@@ -254,10 +252,9 @@ impl Server {
         let (paths, buffers) = (analysis.paths.clone(), self.buffers.clone());
         let run = Run { paths, notation: document.notation, buffers, index, timeout: self.timeout };
         let (cancelled, folder) = (Arc::new(AtomicBool::new(false)), self.results_folder());
-        let (sender, describe, flag, reply) =
-            (self.connection.sender.clone(), self.describe, cancelled.clone(), id.clone());
+        let (sender, flag, reply) = (self.connection.sender.clone(), cancelled.clone(), id.clone());
         let thread = std::thread::Builder::new().spawn(move || {
-            let report = run.execute(describe, &flag);
+            let report = run.execute(&flag);
             let mut messages = results::messages(&report, folder.as_deref());
             messages.push(Response::new_ok(reply, report).into());
             // The client may have left.

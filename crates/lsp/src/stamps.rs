@@ -3,12 +3,12 @@
 //! Not every editor watches files, and those that do watch only their workspace.
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::SystemTime;
 
 use alnico_syntax::{Disk, Loader};
+use parking_lot::Mutex;
 
-use crate::analysis::Buffers;
+use crate::buffers::Buffers;
 
 /// The time and length of a file, or `None` if it is missing.
 type Stamp = Option<(SystemTime, u64)>;
@@ -34,15 +34,14 @@ impl<'a> StampingLoader<'a> {
     }
 
     pub fn into_stamps(self) -> Stamps {
-        self.stamps.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner())
+        self.stamps.into_inner()
     }
 }
 
 impl Loader for StampingLoader<'_> {
     fn read(&self, path: &Path) -> std::io::Result<String> {
         if !self.buffers.0.contains_key(&Disk.identity(path)) {
-            let mut stamps = self.stamps.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-            stamps.0.push((path.to_owned(), stamp(path)));
+            self.stamps.lock().0.push((path.to_owned(), stamp(path)));
         }
         self.buffers.read(path)
     }

@@ -1,5 +1,6 @@
 //! Writes SVG. Every piece of the user's text passes through [`escape`] here.
 
+use alnico_formats::xml::escape;
 use itertools::Itertools;
 use unicode_width::UnicodeWidthChar;
 
@@ -175,13 +176,4 @@ impl Canvas {
             self.body
         )
     }
-}
-
-/// Text as the content of an XML element or of an attribute in double quotes.
-///
-/// A reader would turn plain line breaks in an attribute into spaces, and XML has no other control characters.
-pub fn escape(text: &str) -> String {
-    let text = html_escape::encode_double_quoted_attribute(text);
-    let text = text.replace('\n', "&#10;").replace('\r', "&#13;").replace('\t', "&#9;");
-    text.replace(|it: char| it < ' ' || matches!(it, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }

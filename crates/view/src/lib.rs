@@ -16,7 +16,6 @@ mod sheet;
 mod theme;
 mod workspace;
 
-pub use crate::canvas::escape;
 pub use crate::dot::dot;
 pub use crate::page::{html, html_notice};
 pub use crate::server::Server;

@@ -1,11 +1,12 @@
 //! The page, put together from the files in `web/src`.
 
 use alnico_analyzer::{Listing, Spec};
+use alnico_formats::xml::escape;
 use itertools::Itertools;
 use serde_json::json;
 
+use crate::Theme;
 use crate::scene::{File, Scene};
-use crate::{Theme, escape};
 
 const TEMPLATE: &str = include_str!("../web/src/index.html");
 const STYLE: &str = include_str!("../web/src/style.css");

@@ -1,12 +1,15 @@
 //! What the server holds: the model as last saved, and the command being explored.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use alnico_analyzer::{
-    Answer, Control, Diagnostic, Disk, Exploration, Explorer, Listing, LoadOptions, Settings, Sources, Spec, Verdict,
+    Answer, Control, Diagnostic, Disk, Exploration, Explorer, Listing, LoadOptions, Settings, Spec, Verdict,
 };
+use alnico_formats::palette::Palette;
+use alnico_formats::summary;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -22,8 +25,6 @@ pub struct Project {
     pub options: LoadOptions,
     pub settings: Settings,
     pub theme: Theme,
-    /// Puts a verdict into words.
-    pub describe: fn(&Answer, &Sources) -> String,
 }
 
 /// What the page may ask. `serial` names the instance that it is showing.
@@ -75,8 +76,8 @@ struct State {
 impl Workspace {
     pub fn new(project: Project) -> Workspace {
         let workspace = Workspace { state: Mutex::default(), session: Mutex::default(), project };
-        workspace.state().theme = workspace.project.theme.clone();
-        workspace.read_model(&mut workspace.state());
+        workspace.state.lock().theme = workspace.project.theme.clone();
+        workspace.read_model(&mut workspace.state.lock());
         workspace
     }
 
@@ -88,22 +89,22 @@ impl Workspace {
     pub fn answer(&self, request: Request) -> Result<Value, String> {
         match request {
             Request::Status => {
-                let mut state = self.state();
+                let mut state = self.state.lock();
                 if state.stamps.iter().any(|(path, known)| stamp(path) != *known) {
                     self.read_model(&mut state);
                 }
                 Ok(json!({ "version": state.version, "states": state.control.states() }))
             }
-            Request::Model => Ok(self.state().description.clone()),
+            Request::Model => Ok(self.state.lock().description.clone()),
             Request::Solve { version, command } => self.solve(version, command),
-            Request::Cancel => Ok(json!(self.state().control.cancel())),
+            Request::Cancel => Ok(json!(self.state.lock().control.cancel())),
             Request::Remarks { serial, core } => self.remarks(serial, core),
             Request::Explore { serial, way } => self.explore(serial, way),
             Request::Evaluate { serial, texts, position } => self.evaluate(serial, &texts, position),
             Request::Restyle { serial, theme, projected } => {
                 let theme = theme.map(|text| Theme::parse(&text)).transpose();
                 let theme = theme.map_err(|error| format!("Cannot read the theme: {error}."))?;
-                let mut state = self.state();
+                let mut state = self.state.lock();
                 state.theme = theme.unwrap_or_else(|| state.theme.clone());
                 state.theme.projected = projected.unwrap_or_else(|| state.theme.projected.clone());
                 drop(state);
@@ -146,13 +147,16 @@ impl Workspace {
     }
 
     fn solve(&self, version: u64, command: usize) -> Result<Value, String> {
-        let spec = Some(self.state()).filter(|state| state.version == version).and_then(|state| state.spec.clone());
+        let spec =
+            Some(self.state.lock()).filter(|state| state.version == version).and_then(|state| state.spec.clone());
         let spec = spec.filter(|spec| command < spec.commands().len()).ok_or("The model has changed.")?;
         let control = self.take_over();
-        let mut session = lock(&self.session);
+        let mut session = self.session.lock();
         let (answer, explorer) = session.insert(Explorer::start(&spec, command, &self.project.settings, &control));
         let mut result = self.show(&spec, explorer.as_ref());
-        result["words"] = json!((self.project.describe)(answer, spec.sources()));
+        let words = summary::verdict(answer, spec.sources(), Palette::Plain);
+        // The page has only looked for one instance, so it does not count them.
+        result["words"] = json!(words.trim_start_matches("1 ").trim_end());
         result["isUnsat"] = json!(answer.verdict == Verdict::Unsat);
         result["mood"] = json!(match answer.verdict {
             Verdict::Unknown => "doubtful",
@@ -165,7 +169,7 @@ impl Workspace {
     fn remarks(&self, serial: u64, core: bool) -> Result<Value, String> {
         let (spec, _) = self.shown(serial)?;
         let control = self.take_over();
-        let session = lock(&self.session);
+        let session = self.session.lock();
         self.shown(serial)?;
         let Some((answer, Some(explorer))) = session.as_ref() else { return Ok(json!({ "notes": [], "core": null })) };
         let (remarks, sources) = (explorer.remarks(answer, &control), spec.sources());
@@ -179,7 +183,7 @@ impl Workspace {
     fn explore(&self, serial: u64, way: Way) -> Result<Value, String> {
         let (spec, listing) = self.shown(serial)?;
         let control = self.take_over();
-        let mut session = lock(&self.session);
+        let mut session = self.session.lock();
         self.shown(serial)?;
         let explorer = session.as_mut().and_then(|(_, explorer)| explorer.as_mut()).filter(|_| listing.is_some());
         let explorer = explorer.ok_or("There is no instance to move from.")?;
@@ -215,7 +219,7 @@ impl Workspace {
     fn show(&self, spec: &Arc<Spec>, explorer: Option<&Explorer>) -> Value {
         let listing = explorer.and_then(Explorer::current);
         let serial = {
-            let mut state = self.state();
+            let mut state = self.state.lock();
             (state.serial, state.shown) = (state.serial + 1, Some((Arc::clone(spec), listing.cloned())));
             state.serial
         };
@@ -229,12 +233,12 @@ impl Workspace {
     }
 
     fn scene(&self, listing: &Listing, spec: &Spec) -> Scene {
-        let theme = self.state().theme.clone();
+        let theme = self.state.lock().theme.clone();
         Scene::new(listing, spec.sources(), &theme)
     }
 
     fn shown(&self, serial: u64) -> Result<(Arc<Spec>, Option<Arc<Listing>>), String> {
-        let state = self.state();
+        let state = self.state.lock();
         state
             .shown
             .clone()
@@ -245,17 +249,9 @@ impl Workspace {
     /// Cancels the search under way, and gives the control of the next.
     fn take_over(&self) -> Control {
         let control = Control::default();
-        std::mem::replace(&mut self.state().control, control.clone()).cancel();
+        std::mem::replace(&mut self.state.lock().control, control.clone()).cancel();
         control
     }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        lock(&self.state)
-    }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn stamp(path: &std::path::Path) -> Option<(SystemTime, u64)> {

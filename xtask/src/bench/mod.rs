@@ -6,11 +6,12 @@ mod report;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use alnico_formats::json::Verdict;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Deserialize;
 
-use crate::alnico::{Alnico, Question, Verdict};
+use crate::alnico::{Alnico, Question};
 use peer::Peer;
 use report::{Comparison, Measurement};
 
@@ -58,6 +59,7 @@ struct Row {
     property: Option<PathBuf>,
     method: Option<String>,
     index: usize,
+    #[serde(default, deserialize_with = "crate::table::verdict")]
     verdict: Option<Verdict>,
     peer: Option<PathBuf>,
     solver: Option<String>,

@@ -6,11 +6,11 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
+use alnico_formats::json::Verdict;
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::report::Measurement;
-use crate::alnico::Verdict;
 
 /// The native solvers print on standard output too, so the driver marks its own lines.
 const MARKER: &str = "peer> ";

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
+use alnico_formats::json::Verdict;
 use anyhow::Result;
 use itertools::Itertools;
-
-use crate::alnico::Verdict;
 
 #[derive(Clone, Copy)]
 pub struct Measurement {
@@ -27,7 +26,7 @@ const COLUMNS: [&str; 8] = ["suite", "verdict", "peer_ms", "alnico_ms", "ratio",
 
 impl Measurement {
     pub fn is_decided(&self) -> bool {
-        matches!(self.verdict, Verdict::Sat | Verdict::Unsat)
+        self.verdict.is_decided()
     }
 }
 

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use alnico_formats::json::Verdict;
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::{Ints, Options};
-use crate::alnico::{Question, Verdict};
+use super::options::{Ints, Options};
+use crate::alnico::Question;
 
 pub struct Case {
     pub question: Question,
@@ -25,14 +26,14 @@ pub enum Expectation {
     Rejected,
     Answer(Expected),
     /// No instance, or one whose number of states is outside the range, where that is known.
-    NoneWithin(Option<RangeInclusive<u32>>),
+    NoneWithin(Option<RangeInclusive<usize>>),
 }
 
 #[derive(Debug, PartialEq)]
 pub struct Expected {
     pub verdict: Verdict,
-    pub states: Option<u32>,
-    pub count: Option<u64>,
+    pub states: Option<usize>,
+    pub count: Option<usize>,
     /// The code of a note, and whether it must be given or must not.
     pub note: Option<(&'static str, bool)>,
 }
@@ -45,11 +46,14 @@ struct Row {
     method: Option<String>,
     index: Option<usize>,
     command: Option<String>,
+    #[serde(default, deserialize_with = "crate::table::verdict")]
     verdict: Option<Verdict>,
+    #[serde(default, deserialize_with = "crate::table::verdict")]
     wrap: Option<Verdict>,
+    #[serde(default, deserialize_with = "crate::table::verdict")]
     prevent: Option<Verdict>,
-    states: Option<u32>,
-    count: Option<u64>,
+    states: Option<usize>,
+    count: Option<usize>,
     source: Option<String>,
     note: Option<String>,
 }
@@ -129,7 +133,7 @@ impl Row {
     }
 
     /// The numbers of states that the command covers. DynAlloy bounds iterations instead.
-    fn steps(&self) -> Option<RangeInclusive<u32>> {
+    fn steps(&self) -> Option<RangeInclusive<usize>> {
         if self.file.extension()? == "dals" {
             return None;
         }
@@ -139,7 +143,7 @@ impl Row {
         };
         let number = |text: &str| text.parse().ok();
         match words[at - 1].split_once("..") {
-            Some((min, "")) => Some(number(min)?..=u32::MAX),
+            Some((min, "")) => Some(number(min)?..=usize::MAX),
             Some((min, max)) => Some(number(min)?..=number(max)?),
             None if words[at - 2] == "exactly" => number(words[at - 1]).map(|steps| steps..=steps),
             None => Some(1..=number(words[at - 1])?),

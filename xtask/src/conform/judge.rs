@@ -1,7 +1,9 @@
 //! Compares one run with what was expected of it.
 
+use alnico_formats::json::Verdict;
+
 use super::cases::{Case, Expectation, Expected};
-use crate::alnico::{Answer, Run, Verdict};
+use crate::alnico::{Answer, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Finding {
@@ -90,26 +92,35 @@ mod tests {
     use super::*;
     use crate::alnico::Question;
 
-    fn finding(expectation: Expectation, status: i32, json: &str) -> Finding {
+    fn line((verdict, states): (&str, usize)) -> Answer {
+        let line = serde_json::json!({
+            "index": 0, "name": "A", "kind": "run", "verdict": verdict, "complete": true, "expected": true,
+            "states": states, "count": 1, "notes": [], "millis": { "translate": 0, "solve": 0, "total": 0 },
+            "instances": [],
+        });
+        serde_json::from_value(line).unwrap()
+    }
+
+    fn finding(expectation: Expectation, status: i32, answer: Option<(&str, usize)>) -> Finding {
         let case = Case { question: Question::default(), expectation, is_unconfirmed: false };
-        let run = Run { answers: serde_json::from_str(json).unwrap(), status: Some(status), ..Run::default() };
+        let run = Run { answers: answer.into_iter().map(line).collect(), status: Some(status), ..Run::default() };
         judge(&case, &run, true).0
     }
 
     #[test]
     fn only_the_expected_answer_agrees() {
         let sat = || Expectation::Answer(Expected { verdict: Verdict::Sat, states: Some(2), count: None, note: None });
-        assert_eq!(finding(sat(), 0, r#"[{"verdict":"sat","states":2}]"#), Finding::Agrees);
-        assert_eq!(finding(sat(), 0, r#"[{"verdict":"sat","states":3}]"#), Finding::Disagrees);
-        assert_eq!(finding(sat(), 1, r#"[{"verdict":"unsat"}]"#), Finding::Disagrees);
-        assert_eq!(finding(sat(), 3, r#"[{"verdict":"unknown"}]"#), Finding::ToleratedTimeout);
-        assert_eq!(finding(sat(), 0, "[]"), Finding::Error);
+        assert_eq!(finding(sat(), 0, Some(("sat", 2))), Finding::Agrees);
+        assert_eq!(finding(sat(), 0, Some(("sat", 3))), Finding::Disagrees);
+        assert_eq!(finding(sat(), 1, Some(("unsat", 0))), Finding::Disagrees);
+        assert_eq!(finding(sat(), 3, Some(("unknown", 0))), Finding::ToleratedTimeout);
+        assert_eq!(finding(sat(), 0, None), Finding::Error);
     }
 
     #[test]
     fn a_crash_is_no_rejection() {
-        assert_eq!(finding(Expectation::Rejected, 2, "[]"), Finding::Agrees);
-        assert_eq!(finding(Expectation::Rejected, 101, "[]"), Finding::Error);
-        assert_eq!(finding(Expectation::Rejected, 0, r#"[{"verdict":"sat"}]"#), Finding::Disagrees);
+        assert_eq!(finding(Expectation::Rejected, 2, None), Finding::Agrees);
+        assert_eq!(finding(Expectation::Rejected, 101, None), Finding::Error);
+        assert_eq!(finding(Expectation::Rejected, 0, Some(("sat", 0))), Finding::Disagrees);
     }
 }

@@ -2,60 +2,18 @@
 
 mod cases;
 mod judge;
+mod options;
 
-use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use clap::{Parser, ValueEnum};
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::alnico::Alnico;
 use cases::{Case, Expectation};
 use judge::Finding;
-
-#[derive(Parser)]
-pub struct Options {
-    /// Searched for `expected.tsv`, `model-labelled.tsv` and models.
-    folder: PathBuf,
-    /// Only the files whose path contains one of these texts.
-    #[arg(short, long)]
-    filter: Vec<String>,
-    /// Seconds for each command [default: 60, or 2 with --ci].
-    #[arg(long)]
-    timeout: Option<f64>,
-    /// Processes side by side [default: the cores].
-    #[arg(short, long)]
-    jobs: Option<usize>,
-    /// The `alnico` to run, instead of building one.
-    #[arg(long)]
-    binary: Option<PathBuf>,
-    /// Build with the release profile.
-    #[arg(long, conflicts_with = "binary")]
-    release: bool,
-    /// Only this integer mode, for tables that have a column for each.
-    #[arg(long)]
-    ints: Option<Ints>,
-    /// Solve with `--unbounded`: an instance must remain, and a new one must lie outside the bound.
-    #[arg(long)]
-    unbounded: bool,
-    /// Port each DynAlloy and Dash+ command to Electrum, and solve that instead.
-    #[arg(long, conflicts_with = "unbounded")]
-    ported: bool,
-    /// Skip the rows that the reference could not answer, and tolerate time-outs.
-    #[arg(long)]
-    ci: bool,
-    /// Also print each row that agrees but takes longer than this many seconds.
-    #[arg(long, default_value_t = 10.0)]
-    slow: f64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Ints {
-    Exact,
-    Wrap,
-}
+pub use options::Options;
 
 /// Whether everything agreed.
 pub fn run(options: &Options) -> Result<bool> {

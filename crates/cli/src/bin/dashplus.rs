@@ -1,5 +1,7 @@
 //! Reads every file as Dash+.
 
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    alnico::main("dashplus", Some(alnico::Notation::Dash))
+    launcher::run_as("dashplus")
 }

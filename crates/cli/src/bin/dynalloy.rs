@@ -1,5 +1,7 @@
 //! Reads every file as DynAlloy.
 
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    alnico::main("dynalloy", Some(alnico::Notation::DynAlloy))
+    launcher::run_as("dynalloy")
 }

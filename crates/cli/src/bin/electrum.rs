@@ -1,5 +1,7 @@
 //! Reads every file as Alloy 6 or Electrum.
 
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    alnico::main("electrum", Some(alnico::Notation::Electrum))
+    launcher::run_as("electrum")
 }

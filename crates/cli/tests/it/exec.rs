@@ -1,10 +1,8 @@
 //! Choosing commands, their options, and the exit status.
 
-use std::process::Command;
-
 use serde_json::json;
 
-use crate::{Desk, LAMP, Outcome, hard};
+use crate::{Desk, LAMP, hard};
 
 #[test]
 fn commands_are_listed_with_their_indices() {
@@ -75,18 +73,6 @@ fn alloys_flags_are_understood() {
         "sig A { r: lone A } pred ends[a: A] { no a.r or ends[a.r] } run { some a: A | ends[a] and some a.r.r }",
     );
     assert_eq!(["", "-u 1", "-u 2"].map(|flags| desk.run(&format!("m.als {flags}")).status), [2, 1, 0]);
-}
-
-#[test]
-fn a_binary_for_one_notation_ignores_the_extension() {
-    let desk = Desk::with("");
-    desk.write("m.txt", LAMP);
-    assert!(desk.run("commands m.txt").stderr.contains("cannot tell the notation"));
-    let mut electrum = Command::new(env!("CARGO_BIN_EXE_electrum"));
-    assert_eq!(
-        Outcome::from(electrum.args(["m.txt", "-c", "0"]).current_dir(desk.0.path()).output().unwrap()).status,
-        0
-    );
 }
 
 #[test]

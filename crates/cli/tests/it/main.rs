@@ -8,6 +8,7 @@ mod export;
 mod folders;
 mod formats;
 mod inputs;
+mod launchers;
 mod neovim;
 mod pictures;
 mod port;
@@ -77,7 +78,11 @@ impl Desk {
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_alnico"));
+        self.command_of(env!("CARGO_BIN_EXE_alnico"), arguments)
+    }
+
+    fn command_of(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program);
         command.args(arguments).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -69,6 +69,11 @@ fn a_client_without_capabilities_gets_the_plain_forms() {
     assert_eq!(client.notifications.last().unwrap().params["diagnostics"][0].get("relatedInformation"), None);
 }
 
+/// Whether it is the verdict of `run last`, and then an instance.
+fn is_whole_result(text: &str) -> bool {
+    text.starts_with("run last: instance found\n") && text.contains("\n  Node = {Node$0")
+}
+
 #[cfg(unix)]
 #[test]
 fn an_instance_is_opened_in_an_editor_that_can() {
@@ -80,7 +85,8 @@ fn an_instance_is_opened_in_an_editor_that_can() {
         assert_eq!(shown.method, "window/showDocument");
         let path = shown.params["uri"].as_str().unwrap().trim_start_matches("file://");
         let path = percent_encoding::percent_decode_str(path).decode_utf8().unwrap().into_owned();
-        assert_eq!(std::fs::read_to_string(&path).unwrap(), "run last\nthe instance");
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert!(is_whole_result(&text), "{text}");
         client.request("shutdown", Value::Null);
         assert!(!std::fs::exists(path).unwrap());
     }
@@ -91,9 +97,7 @@ fn any_other_editor_gets_the_instance_as_a_message() {
     let mut client = Client::start();
     execute(&mut client);
     let shown = client.notifications.pop().unwrap();
-    assert_eq!(
-        (shown.method.as_str(), &shown.params["message"]),
-        ("window/showMessage", &json!("run last\nthe instance"))
-    );
+    assert_eq!(shown.method, "window/showMessage");
+    assert!(is_whole_result(shown.params["message"].as_str().unwrap()), "{shown:?}");
     assert!(client.asked.is_empty());
 }

@@ -4,7 +4,7 @@ mod editors;
 
 use std::thread::JoinHandle;
 
-use alnico_lsp::{Connection, Describe, serve};
+use alnico_lsp::{Connection, serve};
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 
@@ -28,10 +28,7 @@ impl Client {
 
     fn introduced_by(parameters: Value) -> Client {
         let (connection, other) = Connection::memory();
-        let describe: Describe = |_, answer, instance, _| {
-            format!("{}{}", answer.heading, if instance.is_some() { "\nthe instance" } else { "" })
-        };
-        let server = std::thread::spawn(move || serve(other, describe).is_ok());
+        let server = std::thread::spawn(move || serve(other).is_ok());
         let mut client = Client { connection, server, requests: 0, notifications: Vec::new(), asked: Vec::new() };
         client.request("initialize", parameters);
         client.notify("initialized", json!({}));
@@ -179,7 +176,8 @@ fn a_lens_runs_its_command() {
     assert_eq!(texts(&lenses, "/command/title"), ["Execute last", "Execute check$2"]);
     assert_eq!(client.ask("codeAction", "m.als", 4, 3)[0], lenses[1]["command"]);
     let report = client.request("workspace/executeCommand", lenses[1]["command"].clone());
-    assert_eq!(report, json!({ "verdict": "sat", "expected": false, "text": "check check$2\nthe instance" }));
+    assert_eq!((&report["verdict"], &report["expected"]), (&json!("sat"), &json!(false)));
+    assert!(report["text"].as_str().unwrap().starts_with("check check$2: counterexample found\n  Node = "), "{report}");
     assert_eq!(client.notifications.last().unwrap().method, "window/showMessage");
 }
 

@@ -1,0 +1,167 @@
+//! Verdicts, notes and cores in words.
+
+use alnico_analyzer::ir::{CommandKind, Time};
+use alnico_analyzer::{Answer, Caveat, Core, Fault, Heading, Instance, Remarks, Sources, Span, Verdict};
+use itertools::Itertools;
+
+use crate::palette::{BAD, DOUBTFUL, FAINT, GOOD, Palette, STRONG};
+use crate::words::{counted, place};
+
+/// All there is to say of a command that was asked for one instance. The first line is the verdict.
+pub fn result(
+    given: &Answer,
+    instance: Option<&Instance>,
+    made: &Remarks,
+    sources: &Sources,
+    palette: Palette,
+) -> String {
+    let mut text = match instance {
+        Some(instance) => found(&given.heading, instance, None, palette),
+        None => answer(given, sources, palette),
+    };
+    if let Some(shown) = instance.or(given.undefined_on.as_ref()) {
+        text += &crate::text::instance(&shown.listing(), sources, palette);
+    }
+    text + &remarks(made, sources, palette)
+}
+
+/// The line before an instance, which has a `number` from 1 when it is one of several.
+pub fn found(heading: &Heading, instance: &Instance, number: Option<usize>, palette: Palette) -> String {
+    let mut words = match number {
+        Some(number) => format!("{} {number}", noun(heading)),
+        None => format!("{} found", noun(heading)),
+    };
+    if instance.problem().command().time != Time::Static {
+        words += &format!(", {}", counted(instance.trace().states.len(), "state"));
+    }
+    let problem = instance.problem();
+    if let Some(stated) = problem.widened_from() {
+        words += &format!("; it needs `{} Int`, as a number does not fit `{stated} Int`", problem.sizes().bitwidth);
+    }
+    line(heading, &judged(heading, heading.expects_instance(), &words, palette))
+}
+
+/// The line of a command's verdict.
+pub fn answer(answer: &Answer, sources: &Sources, palette: Palette) -> String {
+    line(&answer.heading, &verdict(answer, sources, palette))
+}
+
+/// The verdict, without the command's name.
+pub fn verdict(answer: &Answer, sources: &Sources, palette: Palette) -> String {
+    let heading = &answer.heading;
+    let reason = answer.fault.as_ref().map(|fault| reason(fault, sources)).unwrap_or_default();
+    let width = answer.widened_from.and(answer.bitwidth).map(|bits| format!(" at `{bits} Int`")).unwrap_or_default();
+    let total = counted(answer.count, noun(heading));
+    match answer.verdict {
+        Verdict::Sat if answer.fault.is_some() => palette.paint(DOUBTFUL, format!("{total} so far; {reason}")),
+        Verdict::Sat => judged(heading, answer.is_expected(), &(total + &width), palette),
+        Verdict::Unsat => {
+            let words = format!("no {}{width}{}", noun(heading), reach(answer));
+            judged(heading, answer.is_expected(), &words, palette)
+        }
+        Verdict::Unknown => palette.paint(DOUBTFUL, format!("unknown{width}: {reason}")),
+        Verdict::Error => palette.paint(BAD, format!("error: {reason}")),
+    }
+}
+
+/// How far the lack of an instance goes.
+fn reach(answer: &Answer) -> String {
+    let is_cut_off = answer.caveats.contains(&Caveat::CutOffRecursion);
+    // A pass with a caveat is not to be called a proof.
+    let is_sound_check = answer.heading.kind == CommandKind::Check && answer.caveats.is_empty();
+    let mut words = match answer.bound {
+        Some(steps) => format!(" within {}", counted(steps as usize, "step")),
+        None if !answer.is_temporal || is_cut_off => String::new(),
+        None if !answer.is_complete => " within the bound on iterations".to_owned(),
+        None if is_sound_check => "; holds for any number of steps".to_owned(),
+        None => " with any number of steps".to_owned(),
+    };
+    for caveat in &answer.caveats {
+        words += match caveat {
+            Caveat::Vacuous => "; the pass is vacuous",
+            Caveat::PerhapsVacuous => "; whether it passes for the right reason is left open",
+            Caveat::LimitedByWidth => "; limited by the bit width, as larger numbers are left out",
+            Caveat::PerhapsLimitedByWidth => "; perhaps limited by the bit width, which is left open",
+            Caveat::CutOffRecursion => "; limited by the recursion depth",
+        };
+    }
+    words
+}
+
+/// The notes, findings and core, indented to follow the verdict.
+pub fn remarks(remarks: &Remarks, sources: &Sources, palette: Palette) -> String {
+    let mut text = String::new();
+    let findings = remarks.findings.iter().map(|finding| ("finding", &finding.note, finding.run.as_ref()));
+    for (kind, note, run) in remarks.notes.iter().map(|note| ("note", note, None)).chain(findings) {
+        let place = place(note.span, sources).map(|place| palette.paint(FAINT, format!(" ({place})")));
+        let label = palette.paint(DOUBTFUL, format!("{kind}[{}]:", note.code));
+        text += &format!("  {label} {}{}\n", note.message, place.unwrap_or_default());
+        if let Some(run) = run {
+            for line in crate::text::instance(&run.listing(), sources, palette).lines() {
+                text += &format!("  {line}\n");
+            }
+        }
+    }
+    if let Some(found) = &remarks.core {
+        text += &core(found, sources, palette);
+    }
+    text
+}
+
+/// Why a command has no verdict, and where.
+pub fn reason(fault: &Fault, sources: &Sources) -> String {
+    fault.span().map_or_else(|| fault.to_string(), |span| format!("{fault} ({})", sources.locate(span)))
+}
+
+fn core(core: &Core, sources: &Sources, palette: Palette) -> String {
+    let title = match (core.members.len(), core.is_minimal) {
+        (0, _) => "core: the signatures and the scope alone rule one out".to_owned(),
+        (1, true) => "core: this constraint rules one out".to_owned(),
+        (count, true) => format!("core: these {count} constraints rule one out, and each is needed"),
+        (count, false) => format!("core: {}, not all known to be needed", counted(count, "constraint")),
+    };
+    let members = core.members.iter().map(|&member| underlined(member, sources, palette));
+    format!("  {}\n{}", palette.paint(STRONG, title), members.format(""))
+}
+
+/// The place of a span, then its lines with its own text underlined.
+fn underlined(span: Span, sources: &Sources, palette: Palette) -> String {
+    let file = &sources[span.file];
+    let mut text = format!("    {}\n", palette.paint(FAINT, sources.locate(span)));
+    let (first, last) = (file.position(span.start).line, file.position(span.end.max(span.start + 1) - 1).line);
+    let starts = file.line_starts();
+    for number in first as usize..=last as usize {
+        let start = starts[number - 1] as usize;
+        let end =
+            start + file.text[start..starts.get(number).map_or(file.text.len(), |&at| at as usize)].trim_end().len();
+        let (from, to) = (span.range().start.clamp(start, end), span.range().end.clamp(start, end));
+        let [before, own, after] = [start..from, from..to, to..end].map(|part| file.text[part].replace('\t', "    "));
+        text += &format!("    {number:>4} | {before}{}{after}\n", palette.paint(DOUBTFUL, &own));
+        if first == last {
+            let (gap, marks) = (" ".repeat(before.chars().count()), "^".repeat(own.chars().count()));
+            text += &format!("         | {gap}{}\n", palette.paint(DOUBTFUL, marks));
+        }
+    }
+    text
+}
+
+fn noun(heading: &Heading) -> &'static str {
+    match heading.kind {
+        CommandKind::Run => "instance",
+        CommandKind::Check => "counterexample",
+    }
+}
+
+/// The words in the colour of good or bad news, and how they stand to an `expect`.
+fn judged(heading: &Heading, is_expected: bool, words: &str, palette: Palette) -> String {
+    let comment = match heading.expect {
+        Some(_) if is_expected => ", as expected",
+        Some(_) => ", contrary to `expect`",
+        None => "",
+    };
+    palette.paint(if is_expected { GOOD } else { BAD }, format!("{words}{comment}"))
+}
+
+fn line(heading: &Heading, words: &str) -> String {
+    format!("{heading}: {words}\n")
+}
