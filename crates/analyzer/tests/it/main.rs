@@ -19,6 +19,7 @@ mod random;
 mod resize;
 mod scopes;
 mod tools;
+mod translation;
 mod vacuity;
 mod widths;
 

@@ -12,6 +12,9 @@ const COMPARISONS: &[&str] = &[
     "$s [in|!in] $S",
     "[some|no|one|lone] $R",
     "$R [in|=|!in] $R",
+    // The kernel rewrites some of these pairs of operators, which chance alone seldom brings together.
+    "[some|no|lone] $s.($r [-|++|.|.] [~|*]$r)",
+    "[some|no|lone] $s.([~|*]$r [-|++|.|.] $r)",
     "$r in $S [|lone|one|some] -> [|lone|one|some] $s",
     "disj[$s, $S, $s]",
     "#$S [=|<|>] [0|1|2]",
