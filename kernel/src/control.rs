@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::Limit;
-use crate::schedule::race::Agenda;
-use crate::schedule::turns::Turn;
+use crate::schedule::pool::Seat;
+use crate::schedule::turn::Turn;
 
 /// A handle on one search. Clones share the cancellation and the progress.
 #[derive(Clone, Debug, Default)]
@@ -18,8 +18,10 @@ pub struct Control {
     /// The work left in its own budget, and in those of the controls that it was derived from.
     budgets: Vec<Arc<AtomicI64>>,
     states: Arc<AtomicU32>,
+    /// The place in a pool of the thread that works under it.
+    seat: Option<Seat>,
+    /// Only during a race.
     turn: Option<Arc<Turn>>,
-    agenda: Option<Arc<Agenda>>,
     watch: Option<Arc<dyn Watch>>,
 }
 
@@ -46,10 +48,15 @@ impl Control {
             deadline: self.deadline.into_iter().chain(own_deadline).min(),
             budgets: self.budgets.clone(),
             states: Arc::clone(&self.states),
+            seat: self.seat.clone(),
             turn: self.turn.clone(),
-            agenda: self.agenda.clone(),
             watch: self.watch.clone(),
         }
+    }
+
+    /// The same control, for the thread that holds `seat`. Its searches draw on that pool for their further threads.
+    pub fn seated(&self, seat: &Seat) -> Control {
+        Control { seat: Some(seat.clone()), ..self.clone() }
     }
 
     /// The same control, which also stops when `watch` says so.
@@ -75,6 +82,9 @@ impl Control {
         for budget in &self.budgets {
             budget.fetch_sub(work as i64, Relaxed);
         }
+        if let Some(turn) = &self.turn {
+            turn.count(work);
+        }
         self.check()
     }
 
@@ -89,8 +99,9 @@ impl Control {
 
     /// Fails once the search should stop.
     pub fn check(&self) -> Result<(), Limit> {
-        self.agenda.iter().for_each(|agenda| agenda.start_what_is_due());
-        self.turn.iter().for_each(|turn| turn.share());
+        if let Some(turn) = &self.turn {
+            turn.share();
+        }
         if self.inherited.iter().chain([&self.cancelled]).any(|flag| flag.load(Relaxed)) {
             Err(Limit::Cancelled)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
@@ -102,29 +113,42 @@ impl Control {
         }
     }
 
+    pub(crate) fn seat(&self) -> Option<&Seat> {
+        self.seat.as_ref()
+    }
+
     /// The same control, whose checks also let other engines have the core.
     pub(crate) fn taking_turns(&self, turn: Turn) -> Control {
-        Control { turn: Some(Arc::new(turn)), ..self.clone() }
+        Control { seat: Some(turn.seat().clone()), turn: Some(Arc::new(turn)), ..self.clone() }
     }
 
-    /// The same control, whose checks also start the engines that are due.
-    pub(crate) fn keeping(self, agenda: Arc<Agenda>) -> Control {
-        Control { agenda: Some(agenda), ..self }
+    /// Lets the threads that wait for this one's core have it first.
+    pub(crate) fn pass_core(&self) {
+        if let Some(seat) = &self.seat {
+            seat.pass();
+        }
     }
 
-    /// Leaves the core to others until `time`.
-    pub(crate) fn rest_until(&self, time: Instant) -> Result<(), Limit> {
-        while let Some(left) = time.checked_duration_since(Instant::now()) {
-            self.turn.iter().for_each(|turn| turn.step_aside());
-            std::thread::sleep(left.min(Duration::from_millis(50)));
-            Control { turn: None, ..self.clone() }.check()?;
+    /// Leaves the core to any engine that wants it, until the race has lasted this long.
+    pub(crate) fn give_way_until(&self, time: Duration) -> Result<(), Limit> {
+        while self.turn.as_ref().is_some_and(|turn| turn.give_way_before(time)) {
+            self.check()?;
         }
         self.check()
     }
 
+    /// Frees the core while `wait` blocks.
+    pub(crate) fn away<T>(&self, wait: impl FnOnce() -> T) -> T {
+        match &self.seat {
+            Some(seat) => seat.away(wait),
+            None => wait(),
+        }
+    }
+
     /// [`Control::check`] before a step that cannot be interrupted, and will take about this much memory.
     pub(crate) fn check_room(&self, bytes: u64) -> Result<(), Limit> {
-        self.check().and_then(|()| self.watch.as_ref().map_or(Ok(()), |watch| watch.expect(bytes)))
+        self.check()?;
+        self.watch.as_ref().map_or(Ok(()), |watch| watch.expect(bytes))
     }
 
     /// The same control, whose progress nobody sees.

@@ -12,6 +12,7 @@ mod engines;
 mod export;
 mod hazards;
 pub mod limits;
+mod moves;
 mod options;
 mod outcome;
 #[cfg(test)]
@@ -24,7 +25,9 @@ mod translate;
 pub use control::*;
 pub use export::{ExportError, Format};
 pub use hazards::*;
+pub use moves::*;
 pub use options::*;
 pub use outcome::*;
 pub use sat::ExternalSolver;
+pub use schedule::pool::{Pool, Seat};
 pub use search::*;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use alnico_ir::Semantics;
+use bitflags::bitflags;
 
 use crate::ExternalSolver;
 
@@ -13,7 +14,8 @@ pub struct Options {
     pub symmetry: u32,
     /// Ignore the command's `steps`.
     pub unbounded: bool,
-    /// Threads for this command. With one, the same instances come in the same order every time.
+    /// How many threads may run at once, unless the control is [seated](crate::Control::seated) in a pool that says so.
+    /// With one, every run gives the same answers in the same order.
     pub jobs: usize,
     pub levers: Levers,
     /// The bounded search solves with this instead of CaDiCaL.
@@ -44,58 +46,55 @@ impl Default for Options {
     }
 }
 
-/// The optimisations that are on. None changes a verdict or the length of a shortest trace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Levers(u32);
+bitflags! {
+    /// The optimisations that are on. None changes a verdict or the length of a shortest trace.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Levers: u32 {
+        /// Facts that fix tuples are folded into the bounds.
+        const PARTIAL_INSTANCES = 1;
+        /// Functions and single atoms are encoded as choices.
+        const SHAPES = 1 << 1;
+        /// Quantifiers move inwards before they are grounded.
+        const MINISCOPE = 1 << 2;
+        /// First-order existentials below the root get a skolem.
+        const SKOLEMS = 1 << 3;
+        /// So do those that are chosen anew in each step.
+        const STEP_SKOLEMS = 1 << 4;
+        /// A gate with one reader gets no variable.
+        const COMPACT_CLAUSES = 1 << 5;
+        /// Once short lassos get costly, much longer ones are tried.
+        const JUMP = 1 << 6;
+        /// A goal that must eventually hold is first sought on plain paths.
+        const PREFIXES = 1 << 7;
+        /// The provers run beside the search for a bounded command too.
+        const PROOFS = 1 << 8;
+        /// A lemma is tried for the atoms symmetric to its own.
+        const SYMMETRIC_LEMMAS = 1 << 9;
+        /// PDR widens each state that it must block to those that take the same step.
+        const LIFTING = 1 << 10;
+        /// A second search runs without symmetry breaking, which can hide the traces that are easy to find.
+        const RIVAL = 1 << 11;
+        /// The static configurations are also solved one by one.
+        const DECOMPOSITION = 1 << 12;
+        /// The bounded search starts at once and the other engines a little later. Without this they go first.
+        const HEAD_START = 1 << 13;
+        /// Steps that change nothing are left out of the search for a shortest path.
+        const NO_IDLING = 1 << 14;
+        /// Children whose scopes add up to no more than their parent's get atoms of their own.
+        const ALLOTMENT = 1 << 15;
+    }
+}
 
 impl Levers {
-    pub const ALL: Levers = Levers(u32::MAX);
-    pub const NONE: Levers = Levers(0);
-
-    /// Facts that fix tuples are folded into the bounds.
-    pub const PARTIAL_INSTANCES: Levers = Levers(1);
-    /// Functions and single atoms are encoded as choices.
-    pub const SHAPES: Levers = Levers(1 << 1);
-    /// Quantifiers move inwards before they are grounded.
-    pub const MINISCOPE: Levers = Levers(1 << 2);
-    /// First-order existentials below the root get a skolem.
-    pub const SKOLEMS: Levers = Levers(1 << 3);
-    /// So do those that are chosen anew in each step.
-    pub const STEP_SKOLEMS: Levers = Levers(1 << 4);
-    /// A gate with one reader gets no variable.
-    pub const COMPACT_CLAUSES: Levers = Levers(1 << 5);
-    /// Once short lassos get costly, much longer ones are tried.
-    pub const JUMP: Levers = Levers(1 << 6);
-    /// A goal that must eventually hold is first sought on plain paths.
-    pub const PREFIXES: Levers = Levers(1 << 7);
-    /// The provers run beside the search for a bounded command too.
-    pub const PROOFS: Levers = Levers(1 << 8);
-    /// A lemma is tried for the atoms symmetric to its own.
-    pub const SYMMETRIC_LEMMAS: Levers = Levers(1 << 9);
-    /// PDR widens each state that it must block to those that take the same step.
-    pub const LIFTING: Levers = Levers(1 << 10);
-    /// A second search runs without symmetry breaking, which can hide the traces that are easy to find.
-    pub const RIVAL: Levers = Levers(1 << 11);
-    /// The static configurations are also solved one by one.
-    pub const DECOMPOSITION: Levers = Levers(1 << 12);
-    /// The bounded search starts at once and the other engines a little later. Without this they go first.
-    pub const HEAD_START: Levers = Levers(1 << 13);
-    /// Steps that change nothing are left out of the search for a shortest path.
-    pub const NO_IDLING: Levers = Levers(1 << 14);
-    /// Children whose scopes add up to no more than their parent's get atoms of their own.
-    pub const ALLOTMENT: Levers = Levers(1 << 15);
+    pub const ALL: Levers = Levers::all();
+    pub const NONE: Levers = Levers::empty();
 
     #[must_use]
     pub fn without(self, lever: Levers) -> Levers {
-        Levers(self.0 & !lever.0)
+        self.difference(lever)
     }
 
     pub(crate) fn has(self, lever: Levers) -> bool {
-        self.0 & lever.0 != 0
-    }
-
-    /// Each bit switches one optimisation, so random bits give a random mix.
-    pub fn from_bits(bits: u32) -> Levers {
-        Levers(bits)
+        self.contains(lever)
     }
 }

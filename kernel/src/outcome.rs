@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use alnico_ir::{Span, Trace};
+use alnico_ir::{CommandError, Span, Trace};
 
 #[derive(Clone, Debug)]
 pub enum Outcome {
@@ -36,6 +36,15 @@ pub enum Limit {
     /// The problem is past a stated size limit; the message names it.
     #[error("{message}")]
     Size { message: String, span: Span },
+}
+
+/// Why a command could not be translated.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Error(#[from] CommandError),
+    #[error(transparent)]
+    Stopped(#[from] Limit),
 }
 
 /// A proof that a command has no trace of any length. It has passed a check on a fresh solver.

@@ -9,8 +9,6 @@ use std::time::{Duration, Instant};
 use alnico_analyzer::{Control, ExternalSolver, Limit};
 use itertools::Itertools;
 
-use crate::environment;
-
 /// Stands for the path of the clauses in an argument.
 const PLACEHOLDER: &str = "{}";
 
@@ -89,7 +87,6 @@ impl SolverCommand {
         let is_named = self.arguments.iter().any(|argument| argument.contains(PLACEHOLDER));
         let mut command = Command::new(&self.program);
         command.args(self.arguments.iter().map(|argument| argument.replace(PLACEHOLDER, &path)));
-        command.envs(environment::solver_options());
         command.stdin(if is_named { Stdio::null() } else { clauses.reopen()?.into() });
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);

@@ -1,6 +1,5 @@
 //! The command line: its verbs, and the terminal that they speak to.
 
-mod environment;
 mod evaluator;
 mod external;
 mod interrupts;
@@ -22,7 +21,6 @@ use crate::verbs::Verb;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    environment::hide_solver_options();
     let mut arguments = std::env::args_os().collect();
     let program = Program::take_from(&mut arguments);
     let verb = Verb::parse_or_exit(program, arguments);

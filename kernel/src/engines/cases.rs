@@ -1,26 +1,29 @@
 //! Solving the static configurations one by one (after Macedo, Cunha and Pessoa, ATVA 2017).
 //!
 //! With its frozen cells fixed, a system shrinks, and its lemmas need not tell one configuration from another. This
-//! only ever shows that there is no trace: a case that has one leaves it to the undivided search.
+//! only ever shows that there is no trace: a case that has one leaves it to the undivided search. A bounded
+//! search of each case does not pay.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::engine::{Conclusion, Engine};
 use crate::circuit::{Gate, Lit};
 use crate::engines::bounded::{Cells, Encoding};
 use crate::engines::prove::{Proof, prove};
 use crate::sat::symmetry::swaps;
 use crate::sat::{Sat, SatLit, Tuning};
-use crate::schedule::turns::lock;
 use crate::translate::system::System;
 use crate::{Control, Limit};
 
 /// With more configurations than this, up to symmetry, the undivided problem is the better bet.
 const MOST_CASES: usize = 2000;
-/// A case takes at least about this long, so the other engines get that much of a start for each.
+/// A case takes at least about this long. The more cases there are, the later they can be done, so the engines that may
+/// be done sooner get this much of a start for each.
 const TIME_PER_CASE: Duration = Duration::from_millis(2);
 /// How many renamings of one configuration are remembered, so as to skip them.
 const MOST_RENAMINGS: usize = 5040;
@@ -31,10 +34,8 @@ pub struct Cases {
     symmetry: u32,
     /// The frozen inputs that the static relations are made of.
     inputs: Vec<Lit>,
-    started: Instant,
-    is_claimed: AtomicBool,
-    /// It has no cases if the command is not worth splitting.
-    split: OnceLock<Split>,
+    /// The first thread works it out. It has no cases if the command is not worth splitting.
+    split: Mutex<Option<Arc<Split>>>,
     next: AtomicUsize,
     has_trace: AtomicBool,
     settled: Mutex<Vec<Proof>>,
@@ -59,41 +60,44 @@ struct Case {
     symmetries: Vec<u32>,
 }
 
-impl Cases {
-    pub fn new(system: Arc<System>, symmetry: u32) -> Cases {
-        let mut inputs = Cells::new(&system).configuration;
-        inputs.retain(|&cell| system.circuit.gate(cell) == Gate::Input);
-        let (is_claimed, split, next, has_trace, settled) = Default::default();
-        Cases { system, symmetry, inputs, started: Instant::now(), is_claimed, split, next, has_trace, settled }
-    }
-
-    /// Solves cases until none is left. The thread that settles the last one reports.
-    pub fn work(&self, control: &Control) -> Result<Option<Vec<Proof>>, Limit> {
-        if !self.is_claimed.swap(true, Relaxed) {
-            _ = self.split.set(self.enumerate(control)?);
-        }
-        let split = loop {
-            match self.split.get() {
-                Some(split) => break split,
-                None => control.rest_until(Instant::now() + TIME_PER_CASE)?,
-            }
-        };
-        let cases = &split.cases;
-        while let Some(case) = cases.get(self.next.fetch_add(1, Relaxed)).filter(|_| !self.has_trace.load(Relaxed)) {
+/// Each thread solves cases until none is left, and the one that settles the last reports.
+impl Engine for Arc<Cases> {
+    fn run(&mut self, control: &Control) -> Result<Option<Conclusion>, Limit> {
+        let split = self.split(control)?;
+        while !self.has_trace.load(Relaxed)
+            && let Some(case) = split.cases.get(self.next.fetch_add(1, Relaxed))
+        {
             let Some(proof) = self.refute(case, control)? else {
                 self.has_trace.store(true, Relaxed);
                 break;
             };
-            let mut settled = lock(&self.settled);
+            let mut settled = self.settled.lock();
             settled.push(proof);
-            if settled.len() == cases.len() {
+            if settled.len() == split.cases.len() {
                 let proofs = std::mem::take(&mut *settled);
                 drop(settled);
-                assert!(self.is_complete(split, control)?, "the cases of a proof failed their re-check");
-                return Ok(Some(proofs));
+                assert!(self.is_complete(&split, control)?, "the cases of a proof failed their re-check");
+                return Ok(Some(Conclusion::Proved(proofs)));
             }
         }
         Ok(None)
+    }
+}
+
+impl Cases {
+    pub fn new(system: Arc<System>, symmetry: u32) -> Cases {
+        let mut inputs = Cells::new(&system).configuration;
+        inputs.retain(|&cell| system.circuit.gate(cell) == Gate::Input);
+        let (split, next, has_trace, settled) = Default::default();
+        Cases { system, symmetry, inputs, split, next, has_trace, settled }
+    }
+
+    fn split(&self, control: &Control) -> Result<Arc<Split>, Limit> {
+        let mut split = self.split.try_lock().unwrap_or_else(|| control.away(|| self.split.lock()));
+        match &*split {
+            Some(split) => Ok(Arc::clone(split)),
+            None => Ok(Arc::clone(split.insert(Arc::new(self.enumerate(control)?)))),
+        }
     }
 
     /// `None` if the case has a trace of some length.
@@ -139,7 +143,7 @@ impl Cases {
             let values: Configuration = variables.iter().map(|&variable| sat.value(variable)).collect();
             rule_out(&mut sat, &variables, &values);
             split.met.push(values.clone());
-            control.rest_until(self.started + TIME_PER_CASE * split.cases.len().max(split.met.len() / 8) as u32)?;
+            control.give_way_until(TIME_PER_CASE * split.cases.len().max(split.met.len() / 8) as u32)?;
             if split.cases.len() > MOST_CASES || split.met.len() > 20 * MOST_CASES {
                 return Ok(Split::default());
             }
@@ -184,7 +188,9 @@ fn remember_renamings(values: Configuration, exchanges: &[Exchange], seen: &mut 
     while let Some(values) = pending.pop().filter(|_| seen.len() < most) {
         for (_, pairs) in exchanges {
             let mut image = values.clone();
-            pairs.iter().for_each(|&(a, b)| image.swap(a, b));
+            for &(a, b) in pairs {
+                image.swap(a, b);
+            }
             if seen.insert(image.clone()) {
                 pending.push(image);
             }

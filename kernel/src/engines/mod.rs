@@ -1,6 +1,11 @@
-//! The ways to answer a command, all of which read one transition system.
+//! The ways to answer a command. Each is an [`engine::Engine`], and the [`portfolio`] says which of them run.
 
 pub mod bounded;
 mod cases;
+mod engine;
 pub mod portfolio;
 pub mod prove;
+mod provers;
+
+pub use self::engine::Conclusion;
+pub use self::provers::Abstraction;

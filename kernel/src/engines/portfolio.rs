@@ -1,79 +1,159 @@
-//! Which engines run beside the bounded search, and from when.
+//! Which engines run beside the bounded search, from when, and with what share of a core.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use alnico_ir::{Command, Model, Sizes, Trace};
-
-use crate::engines::bounded::{BoundedSearch, leader};
-use crate::engines::cases::Cases;
-use crate::engines::prove::{Proof, prove};
-use crate::schedule::race::Race;
-use crate::schedule::turns::Pace;
+use super::bounded::Bounded;
+use super::cases::Cases;
+use super::engine::{Conclusion, Engine};
+use super::provers::{AbstractProver, Abstraction, Prover};
+use crate::schedule::agenda::Start;
+use crate::schedule::pool::{Pool, Seat};
+use crate::schedule::race::{Entrant, Race, Rules};
 use crate::translate::system::{Goal, System};
-use crate::{Control, Levers, Options};
+use crate::{Control, Levers, Limit, Options};
 
 /// A larger circuit is solved once only, to save memory.
 const RIVAL_GATES: usize = 2_000_000;
 
-/// A command that has a trace whenever the one being solved does, and suits the provers better.
-pub type Abstraction = Arc<(Model, Command, Sizes)>;
-
-pub enum Conclusion {
-    /// A shortest one.
-    Trace(Trace),
-    NoneWithinBound,
-    /// One proof for each case that the command was split into.
-    Proved(Vec<Proof>),
-}
-
-/// Gives the race, and the control for the bounded search.
-pub fn start(
+/// The conclusion of whichever engine is quickest. `bounded` can go on from it to further traces.
+pub fn settle(
+    bounded: &mut Bounded,
     system: &Arc<System>,
-    abstraction: Option<Abstraction>,
+    abstraction: Option<&Arc<Abstraction>>,
     options: &Options,
     control: &Control,
-) -> (Race<Conclusion>, Control) {
-    let (is_bounded, has_time) = (system.goal.lengths().1.is_some(), !matches!(system.goal, Goal::Path(_)));
-    let (race, main_control) = Race::new(options.jobs, if is_bounded { 4 } else { 1 }, control);
-    let uses = |lever| options.levers.has(lever) && (options.solver.is_none() || !is_bounded);
-    let (has_head_start, symmetry) = (options.levers.has(Levers::HEAD_START), options.symmetry);
-    let after = |millis| Duration::from_millis(if has_head_start { millis } else { 0 });
-    let proved = |proof: Option<Proof>| proof.map(|proof| Conclusion::Proved(vec![proof]));
+) -> Result<Conclusion, Limit> {
+    if let Some(work) = control.work_left() {
+        return within_budget(bounded, system, options, work, control);
+    }
+    let mut run = |seat: &Seat| {
+        let rules = Rules {
+            // Without a bound the search can only find a trace, and most are short.
+            lead_weight: if is_bounded(system) { 4 } else { 1 },
+            has_head_start: options.levers.has(Levers::HEAD_START),
+            counts_work: options.solver.is_none(),
+        };
+        race(bounded, entrants(system, abstraction, options, seat.cores()), rules, seat, control)
+    };
+    match control.seat() {
+        Some(seat) => run(seat),
+        None => Pool::new(options.jobs).with_core(run),
+    }
+}
 
-    if has_time && (uses(Levers::PROOFS) || !is_bounded) {
-        let system = Arc::clone(system);
-        race.spawn("prover", Pace::Time(2), after(1), move |control| prove(&system, symmetry, control).map(proved));
+fn entrants(
+    system: &Arc<System>,
+    abstraction: Option<&Arc<Abstraction>>,
+    options: &Options,
+    cores: usize,
+) -> Vec<Entrant<Conclusion>> {
+    let uses = |lever| options.levers.has(lever) && (options.solver.is_none() || !is_bounded(system));
+    let after = |millis| Start::After(Duration::from_millis(millis));
+    let symmetry = options.symmetry;
+    let mut entrants = Vec::new();
+    if has_time(system) && (uses(Levers::PROOFS) || !is_bounded(system)) {
+        entrants.push(entrant("prover", 2, after(1), Prover { system: Arc::clone(system), symmetry }));
     }
     if let Some(abstraction) = abstraction.filter(|_| uses(Levers::PROOFS)) {
-        let options = options.clone();
-        race.spawn("prover", Pace::Time(4), after(1), move |control| {
-            let (model, command, sizes) = &*abstraction;
-            let Ok(system) = System::translate(model, command, sizes, &options, None, control) else { return Ok(None) };
-            prove(&system, symmetry, control).map(proved)
-        });
+        let prover = AbstractProver { abstraction: Arc::clone(abstraction), options: options.clone() };
+        entrants.push(entrant("prover", 4, after(1), prover));
     }
-    if has_time && uses(Levers::DECOMPOSITION) {
+    if has_time(system) && uses(Levers::DECOMPOSITION) {
         let cases = Arc::new(Cases::new(Arc::clone(system), symmetry));
-        // One core is the bounded search's, and one the undivided prover's.
-        for _ in 0..options.jobs.saturating_sub(2).max(1) {
-            let cases = Arc::clone(&cases);
-            race.spawn("cases", Pace::Time(2), after(20), move |control| {
-                Ok(cases.work(control)?.map(Conclusion::Proved))
-            });
+        entrants.push(entrant("cases", 2, after(20), Arc::clone(&cases)));
+        // Three cores are for the bounded search, the prover and the first thread of cases.
+        for _ in 3..cores {
+            entrants.push(entrant("cases", 2, Start::OnIdleCore(Duration::from_millis(20)), Arc::clone(&cases)));
         }
     }
     let has_symmetry = symmetry > 0 && !system.layout.classes.is_empty();
-    if !has_time && uses(Levers::RIVAL) && has_symmetry && options.shard.is_none() && system.circuit.len() < RIVAL_GATES
-    {
-        let (system, options) = (Arc::clone(system), Options { symmetry: 0, ..options.clone() });
-        race.spawn("rival", Pace::Work(1), after(5), move |control| {
-            let trace = BoundedSearch::first(Arc::clone(&system), &options, control)?;
-            Ok(Some(trace.map_or(Conclusion::NoneWithinBound, |trace| Conclusion::Trace(leader(&system, trace)))))
-        });
+    let can_be_doubled = options.shard.is_none() && system.circuit.len() < RIVAL_GATES;
+    if !has_time(system) && uses(Levers::RIVAL) && has_symmetry && can_be_doubled {
+        let rival = Bounded::new(Arc::clone(system), Options { symmetry: 0, ..options.clone() });
+        entrants.push(entrant("rival", 1, after(5), rival));
     }
-    if !has_head_start {
-        race.let_others_go_first(&main_control);
+    entrants
+}
+
+fn entrant(name: &'static str, weight: u32, start: Start, mut engine: impl Engine + 'static) -> Entrant<Conclusion> {
+    Entrant { name, weight, start, run: Box::new(move |control| engine.run(control)) }
+}
+
+fn race(
+    bounded: &mut Bounded,
+    entrants: Vec<Entrant<Conclusion>>,
+    rules: Rules,
+    seat: &Seat,
+    control: &Control,
+) -> Result<Conclusion, Limit> {
+    let race = Race::start(entrants, rules, seat, control);
+    let limit = match conclude(bounded, race.lead()) {
+        Ok(conclusion) => return Ok(conclusion),
+        Err(limit) => limit,
+    };
+    match race.winner().ok_or(limit)? {
+        Conclusion::Trace(trace) => Ok(Conclusion::Trace(bounded.adopt(trace))),
+        conclusion => Ok(conclusion),
     }
-    (race, main_control)
+}
+
+/// One thread gives each engine a share of the work, so every run ends alike on any number of cores.
+fn within_budget(
+    bounded: &mut Bounded,
+    system: &Arc<System>,
+    options: &Options,
+    work: u64,
+    control: &Control,
+) -> Result<Conclusion, Limit> {
+    if has_time(system) {
+        let mut prover = Prover { system: Arc::clone(system), symmetry: options.symmetry };
+        let first_share = work / if is_bounded(system) { 8 } else { 256 };
+        let shares: [(&mut dyn Engine, u64); 2] = [(bounded, first_share), (&mut prover, work / 2)];
+        for (engine, share) in shares {
+            match engine.run(&control.with_budget(share)) {
+                Ok(Some(conclusion)) => return Ok(conclusion),
+                Ok(None) | Err(Limit::Work) => {}
+                Err(limit) => return Err(limit),
+            }
+        }
+    }
+    conclude(bounded, control)
+}
+
+fn conclude(bounded: &mut Bounded, control: &Control) -> Result<Conclusion, Limit> {
+    Ok(bounded.run(control)?.expect("the bounded search never leaves a command to others"))
+}
+
+fn is_bounded(system: &System) -> bool {
+    system.goal.lengths().1.is_some()
+}
+
+fn has_time(system: &System) -> bool {
+    !matches!(system.goal, Goal::Path(_))
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+    use crate::Move;
+    use crate::samples::shift_register;
+
+    #[test]
+    fn the_search_goes_on_from_the_trace_of_another_engine() {
+        let (system, control) = (Arc::new(shift_register(true)), Control::default());
+        let [mut bounded, other] = [(); 2].map(|()| Bounded::new(Arc::clone(&system), Options::default()));
+        let entrants = vec![entrant("other", 1, Start::After(Duration::ZERO), other)];
+        let rules = Rules { lead_weight: 1, has_head_start: false, counts_work: true };
+        let conclusion = Pool::new(1).with_core(|seat| race(&mut bounded, entrants, rules, seat, &control));
+        let Ok(Conclusion::Trace(first)) = conclusion else { panic!("the last latch can be set") };
+        assert!(bounded.sat().is_none(), "the other engine won");
+
+        let further = std::iter::from_fn(|| bounded.find(Move::Next, Some(3), &control).unwrap());
+        let traces: Vec<_> = further.chain([first]).map(|trace| format!("{:?}", trace.states)).collect();
+        assert_eq!(traces.len(), 4, "one for each configuration");
+        assert!(traces.iter().all_unique());
+    }
 }

@@ -7,7 +7,7 @@ use std::io::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::{gates, one_line};
+use super::parts::{gates, one_line};
 use crate::circuit::{Gate, Lit};
 use crate::engines::prove::Safety;
 use crate::translate::names::Names;

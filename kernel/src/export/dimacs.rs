@@ -3,16 +3,22 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::{ExportError, gates, one_line};
-use crate::Control;
+use super::parts::{gates, one_line};
 use crate::circuit::Gate;
 use crate::engines::bounded::Encoding;
 use crate::sat::Sat;
 use crate::translate::names::Names;
 use crate::translate::system::{Goal, System};
+use crate::{Control, Limit};
 
-pub fn write(system: &Arc<System>, names: &Names, symmetry: u32, control: &Control) -> Result<String, ExportError> {
-    let (shortest, Some(longest)) = system.goal.lengths() else { return Err(ExportError::Unbounded) };
+pub fn write(
+    system: &Arc<System>,
+    longest: usize,
+    names: &Names,
+    symmetry: u32,
+    control: &Control,
+) -> Result<String, Limit> {
+    let shortest = system.goal.lengths().0;
     let mut encoding = Encoding::new(Arc::clone(system), Sat::recording(None), symmetry, control)?;
     // The longest lasso stands for the shorter ones.
     let shortest = if let Goal::Lasso(_) = system.goal { shortest.max(longest) } else { shortest };
@@ -30,10 +36,10 @@ pub fn write(system: &Arc<System>, names: &Names, symmetry: u32, control: &Contr
             }
         }
     }
-    if let (Goal::Lasso(_), false) = (system.goal, ends.is_empty()) {
-        (0..longest).for_each(|state| {
-            _ = writeln!(text, "c {} the last state steps to state {state}", encoding.loops_to(state))
-        });
+    if matches!(system.goal, Goal::Lasso(_)) && !ends.is_empty() {
+        for state in 0..longest {
+            _ = writeln!(text, "c {} the last state steps to state {state}", encoding.loops_to(state));
+        }
     }
-    Ok(text + &encoding.unrolling.sat.dimacs(&[]))
+    Ok(text + &encoding.unrolling.sat.dimacs())
 }

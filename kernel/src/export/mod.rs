@@ -2,13 +2,15 @@
 
 mod aiger;
 mod dimacs;
+mod parts;
 mod smv;
 
 use std::sync::Arc;
 
 use alnico_ir::Model;
 
-use crate::circuit::{Gate, Lit};
+use self::parts::gates;
+use crate::circuit::Gate;
 use crate::engines::prove::Safety;
 use crate::translate::names::Names;
 use crate::translate::system::{Goal, System};
@@ -49,7 +51,10 @@ pub(crate) fn export(
     // Any other milestone only promises the rest of the goal, so reaching it says little.
     let is_one_step = system.constraints.milestone.is_some_and(|milestone| milestone.is_local);
     Ok(match (format, system.goal) {
-        (Format::Dimacs, _) => dimacs::write(system, &names, symmetry, control)?.into_bytes(),
+        (Format::Dimacs, goal) => {
+            let longest = goal.lengths().1.ok_or(ExportError::Unbounded)?;
+            dimacs::write(system, longest, &names, symmetry, control)?.into_bytes()
+        }
         (_, Goal::Path(states)) if states > 1 || has_snapshots() => return Err(ExportError::FinitePath),
         (Format::Smv, _) => smv::write(system, &names).into_bytes(),
         (_, Goal::Lasso(_)) if format == Format::AigerLasso || !is_one_step => {
@@ -57,15 +62,4 @@ pub(crate) fn export(
         }
         _ => aiger::write(&Safety::direct(system, 0).unwrap_or_else(|| Safety::fair_loop(system, 0)), &names),
     })
-}
-
-/// The gates that the system and `more` read, operands first.
-fn gates(system: &System, more: impl IntoIterator<Item = Lit>) -> impl Iterator<Item = Lit> {
-    let is_read = system.circuit.cone(system.roots().chain(more));
-    (1..is_read.len()).filter(move |&gate| is_read[gate]).map(Lit::of_gate)
-}
-
-/// A name as the text of a one-line comment.
-fn one_line(name: &str) -> String {
-    name.replace(char::is_control, " ")
 }

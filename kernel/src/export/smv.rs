@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 
-use super::{gates, one_line};
+use super::parts::{gates, one_line};
 use crate::circuit::{Gate, Lit};
 use crate::translate::names::Names;
 use crate::translate::system::{Goal, System};

@@ -1,44 +1,130 @@
 //! The one module that speaks to CaDiCaL.
 
-use super::{SatLit, Tuning};
-use crate::Control;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use cadical_sys::{CaDiCal, Status, Terminator};
+
+use super::backend::{Backend, Call, SatLit};
+use crate::{Control, Limit};
 
 const BATCH_LITERALS: usize = 1 << 16;
 
+/// The options of every solver, where they are not CaDiCaL's defaults.
+const OPTIONS: &[(&str, i32)] = &[
+    // The environment can switch these on, and no configuration resets them.
+    ("check", 0),
+    ("checkfrozen", 0),
+    // Successive calls share most of their assumptions, so the trail is kept between them.
+    ("ilb", 2),
+    // Lucky assignments cost passes over all the clauses, which many small calls do not repay.
+    ("luckyassumptions", 0),
+    ("luckylate", 0),
+    // Most searches are over before probing and vivification could pay.
+    ("inprobeint", 300),
+    // Learnt clauses are thinned out less often, and no time goes to local search.
+    ("reduceopt", 0),
+    ("walk", 0),
+    // The next length reads many of the variables that were eliminated, and their clauses must then be restored.
+    ("elimint", 10000),
+    // These look for equal gates and fixed cells, most of which the translation has found already.
+    ("congruence", 0),
+    ("sweep", 0),
+    ("backbone", 0),
+    // A poll for about every 44 decisions.
+    ("terminateint", 87),
+];
+
+#[derive(Clone, Copy, Debug)]
+pub enum Tuning {
+    /// A few hard questions.
+    Search,
+    /// Thousands of easy ones.
+    Queries,
+}
+
 pub struct Cadical {
-    solver: cadical::Solver<Stop>,
+    /// The binding takes `&mut self` even to read a value.
+    solver: RefCell<CaDiCal>,
+    tuning: Tuning,
+    /// The highest variable that the solver knows of.
+    variables: SatLit,
     /// Clauses not yet passed on, each ending in 0. CaDiCaL makes room for many variables faster than for each.
     batch: Vec<SatLit>,
 }
 
-struct Stop {
+#[expect(unsafe_code, reason = "the binding is not `Send`, since it may own callbacks that are not")]
+// SAFETY: A CaDiCaL solver keeps nothing in thread-local storage, and this one has a callback only during `solve`.
+unsafe impl Send for Cadical {}
+
+/// The solver's way to a [`Control`].
+struct Poll {
     control: Control,
-    polls: u32,
-    /// What the solver does between two checks.
+    count: usize,
+    /// What the solver does between two polls.
     work: usize,
+    tuning: Tuning,
+    stopped_by: Rc<Cell<Option<Limit>>>,
 }
 
-impl cadical::Callbacks for Stop {
-    fn terminate(&mut self) -> bool {
-        self.polls = self.polls.wrapping_add(1);
+impl Terminator for Poll {
+    fn terminated(&mut self) -> bool {
+        self.count += 1;
         // The learnt clauses make each step slower as a search goes on.
-        self.polls.is_multiple_of(4) && self.control.spend(self.work + self.polls.isqrt() as usize).is_err()
+        let work = self.work + 2 * self.count.isqrt();
+        let work = match self.tuning {
+            Tuning::Search => work,
+            // Few of their decisions end in a conflict.
+            Tuning::Queries => work / 2,
+        };
+        let Err(limit) = self.control.spend(work) else { return false };
+        self.stopped_by.set(Some(limit));
+        true
+    }
+}
+
+/// CaDiCaL opens the file that one of these names before any option can be set, and aborts at its second solver.
+const TRACE_VARIABLES: [&str; 2] = ["CADICAL_LIDRUP_TRACE", "CADICALLIDRUPTRACE"];
+
+/// Fails if no solver can be made in this environment.
+pub fn check_environment() -> Result<(), Limit> {
+    match TRACE_VARIABLES.into_iter().find(|name| std::env::var_os(name).is_some()) {
+        Some(name) => Err(Limit::Solver(format!("the built-in solver cannot run while `{name}` is set"))),
+        None => Ok(()),
     }
 }
 
 impl Cadical {
     pub fn new(tuning: Tuning) -> Cadical {
-        // CaDiCaL reads options from the environment. Only `default` resets them, and a solver gets one configuration.
-        let has_options = || std::env::vars_os().any(|(name, _)| name.as_encoded_bytes().starts_with(b"CADICAL_"));
-        let configuration = match tuning {
-            Tuning::Queries if !has_options() => "plain",
-            Tuning::Search | Tuning::Queries => "default",
-        };
-        let solver = cadical::Solver::with_config(configuration).expect("the configuration has this name");
-        Cadical { solver, batch: Vec::new() }
+        let mut solver = CaDiCal::new();
+        // A new solver has read its options from the environment.
+        solver.configure("default");
+        if let Tuning::Queries = tuning {
+            solver.configure("plain");
+        }
+        for &(name, value) in OPTIONS {
+            assert!(solver.set(name, value), "CaDiCaL has no option `{name}`");
+        }
+        Cadical { solver: RefCell::new(solver), tuning, variables: 0, batch: Vec::new() }
     }
 
-    pub fn add(&mut self, clause: &[SatLit]) {
+    fn flush(&mut self) {
+        let Some((_, clauses)) = self.batch.split_last() else { return };
+        let solver = self.solver.get_mut();
+        let variables = clauses.iter().map(|lit| lit.abs()).max().unwrap_or(0);
+        if variables > self.variables {
+            solver.resize(variables);
+            self.variables = variables;
+        }
+        for clause in clauses.split(|&lit| lit == 0) {
+            solver.clause6(clause);
+        }
+        self.batch.clear();
+    }
+}
+
+impl Backend for Cadical {
+    fn add(&mut self, clause: &[SatLit]) {
         self.batch.extend_from_slice(clause);
         self.batch.push(0);
         if self.batch.len() > BATCH_LITERALS {
@@ -46,37 +132,46 @@ impl Cadical {
         }
     }
 
-    fn flush(&mut self) {
-        let Some((_, clauses)) = self.batch.split_last() else { return };
-        let variables = clauses.iter().map(|lit| lit.abs()).max().unwrap_or(0);
-        if variables > self.solver.max_variable() {
-            self.solver.reserve(variables);
-        }
-        clauses.split(|&lit| lit == 0).for_each(|clause| self.solver.add_clause(clause.iter().copied()));
-        self.batch.clear();
-    }
-
-    /// `None` if the conflicts ran out or the control stopped it.
-    pub fn solve(&mut self, assumptions: &[SatLit], conflicts: Option<u32>, control: &Control) -> Option<bool> {
+    fn solve(&mut self, call: Call, control: &Control) -> Result<Option<bool>, Limit> {
         self.flush();
-        if let Some(conflicts) = conflicts {
-            self.solver.set_limit("conflicts", conflicts.min(i32::MAX as u32) as i32).expect("the limit has this name");
+        let solver = self.solver.get_mut();
+        if let Some(conflicts) = call.conflicts {
+            solver.limit("conflicts", conflicts.try_into().unwrap_or(i32::MAX));
+        }
+        for &assumption in call.assumptions {
+            solver.assume(assumption);
+            self.variables = self.variables.max(assumption.abs());
         }
         // A decision or a conflict propagates further in a larger problem.
-        let work = 20 + self.solver.max_variable().max(0).isqrt() as usize / 2;
-        self.solver.set_callbacks(Some(Stop { control: control.clone(), polls: 0, work }));
-        let answer = self.solver.solve_with(assumptions.iter().copied());
-        // The control may hold a core.
-        self.solver.set_callbacks(None);
-        answer
+        let work = 20 + self.variables.isqrt() as usize / 2;
+        let stopped_by = Rc::default();
+        solver.connect_terminator(Poll {
+            control: control.clone(),
+            count: 0,
+            tuning: self.tuning,
+            work,
+            stopped_by: Rc::clone(&stopped_by),
+        });
+        let status = solver.solve();
+        solver.disconnect_terminator();
+        match (status, stopped_by.take()) {
+            (Status::SATISFIABLE, _) => Ok(Some(true)),
+            (Status::UNSATISFIABLE, _) => Ok(Some(false)),
+            (Status::UNKNOWN, None) => Ok(None),
+            (Status::UNKNOWN, Some(limit)) => Err(limit),
+        }
     }
 
-    pub fn value(&self, lit: SatLit) -> Option<bool> {
-        if lit.abs() > self.solver.max_variable() { None } else { self.solver.value(lit) }
+    fn value(&self, lit: SatLit) -> Option<bool> {
+        (lit.abs() <= self.variables).then(|| self.solver.borrow_mut().val(lit) == lit)
     }
 
-    pub fn failed(&self, assumption: SatLit) -> bool {
-        self.solver.failed(assumption)
+    fn needed(&mut self, assumption: SatLit) -> bool {
+        self.solver.get_mut().failed(assumption)
+    }
+
+    fn is_incremental(&self) -> bool {
+        true
     }
 }
 
@@ -95,7 +190,8 @@ mod tests {
         for tuning in [Tuning::Search, Tuning::Queries] {
             let mut solver = Cadical::new(tuning);
             solver.add(&[1, 2, 3]);
-            assert_eq!(solver.solve(&[1], None, &Control::default()), Some(true));
+            let call = Call { variables: 3, assumptions: &[1], conflicts: None };
+            assert_eq!(solver.solve(call, &Control::default()), Ok(Some(true)));
             assert_eq!([solver.value(2), solver.value(3)], [Some(true); 2], "free variables start out true");
         }
     }

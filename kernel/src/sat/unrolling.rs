@@ -169,7 +169,9 @@ impl Unrolling {
         let signed = |operand: Lit| operand.negated_if(lit.is_negated());
         match (circuit.gate(lit), circuit.operands(lit)) {
             (Gate::And, conjuncts) if !lit.is_negated() => {
-                conjuncts.iter().for_each(|&conjunct| self.disjunction(circuit, clause, &[conjunct], moment));
+                for &conjunct in conjuncts {
+                    self.disjunction(circuit, clause, &[conjunct], moment);
+                }
             }
             (Gate::And, negated) => {
                 let disjuncts: SmallVec<[Lit; 8]> = negated.iter().map(|&disjunct| !disjunct).collect();
@@ -225,7 +227,9 @@ fn gates_with_one_reader(circuit: &Circuit, roots: impl Iterator<Item = Lit>) ->
         let count = &mut reads[lit.gate()][usize::from(lit.is_negated())];
         *count = count.saturating_add(1);
     };
-    roots.for_each(|root| read(&mut reads, root));
+    for root in roots {
+        read(&mut reads, root);
+    }
     for gate in (0..circuit.len()).rev().map(Lit::of_gate) {
         for negated in [false, true] {
             if reads[gate.gate()][usize::from(negated)] == 0 {
@@ -234,7 +238,8 @@ fn gates_with_one_reader(circuit: &Circuit, roots: impl Iterator<Item = Lit>) ->
             for (position, &operand) in circuit.operands(gate).iter().enumerate() {
                 match (circuit.gate(gate), position) {
                     (Gate::Xor | Gate::At(_), _) | (Gate::Ite, 0) => {
-                        [operand, !operand].into_iter().for_each(|lit| read(&mut reads, lit))
+                        read(&mut reads, operand);
+                        read(&mut reads, !operand);
                     }
                     (Gate::Twin, _) if position != usize::from(negated) => {}
                     _ => read(&mut reads, operand.negated_if(negated)),

@@ -1,116 +1,136 @@
-//! Engines that run beside the main search. The first to settle the command stops the others.
-//!
-//! With two cores or more the main search keeps one to itself, so the others can only help.
+//! Engines that run beside a lead, which has the calling thread. The first to settle the command stops the others.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
 
-use crate::schedule::turns::{Cores, Pace, lock};
+use parking_lot::{Condvar, Mutex};
+
+use super::agenda::{Agenda, Start};
+use super::pool::Seat;
+use super::turn::{Clock, Turn};
 use crate::{Control, Limit};
 
 const STACK_BYTES: usize = 16 << 20;
 
-type Start = Box<dyn FnOnce() + Send>;
+/// How long a lead without a head start waits for the others.
+const PATIENCE: Duration = Duration::from_secs(1);
 
-/// The engines that have yet to start. Most commands are over before a thread would be worth its cost.
-#[derive(Default)]
-pub struct Agenda(Mutex<Vec<(Instant, Start)>>);
-
-impl Agenda {
-    pub fn start_what_is_due(&self) {
-        lock(&self.0).extract_if(.., |(due, _)| *due <= Instant::now()).for_each(|(_, start)| start());
-    }
+pub struct Entrant<T> {
+    pub name: &'static str,
+    /// Its share of a core that it must share.
+    pub weight: u32,
+    pub start: Start,
+    pub run: Run<T>,
 }
 
-impl std::fmt::Debug for Agenda {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str("Agenda")
-    }
+/// `None` leaves the race to the others.
+type Run<T> = Box<dyn FnOnce(&Control) -> Result<Option<T>, Limit> + Send>;
+
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub lead_weight: u32,
+    /// Without it, the others start at once and the lead waits for them.
+    pub has_head_start: bool,
+    /// Whether every engine reports its work, so that turns can be measured by it.
+    pub counts_work: bool,
 }
 
+/// Dropping it stops the entrants. They are not joined: freeing their solvers would only delay the answer.
 pub struct Race<T> {
-    agenda: Arc<Agenda>,
-    cores: Arc<Cores>,
-    has_one_core: bool,
+    /// The controls of the lead and the entrants stop with this one.
     control: Control,
-    sender: Sender<std::thread::Result<T>>,
-    receiver: Receiver<std::thread::Result<T>>,
+    lead: Control,
+    finish: Arc<Finish<T>>,
+}
+
+struct Finish<T> {
+    results: Mutex<Results<T>>,
+    changed: Condvar,
+}
+
+struct Results<T> {
+    /// What the first entrant to settle the command found, or its panic.
+    winner: Option<std::thread::Result<T>>,
+    /// How many entrants have ended, in whatever way.
+    ended: usize,
 }
 
 impl<T: Send + 'static> Race<T> {
-    /// Also gives the control for the main search, which runs on the calling thread.
-    pub fn new(jobs: usize, weight: u32, control: &Control) -> (Race<T>, Control) {
-        let ((sender, receiver), has_one_core) = (channel(), jobs <= 1);
-        let race = Race {
-            agenda: Arc::default(),
-            cores: Cores::new(jobs.max(2) - 1),
-            has_one_core,
-            control: control.child(None),
-            sender,
-            receiver,
-        };
-        let main = if has_one_core {
-            race.control.taking_turns(race.cores.turn(Pace::Work(weight)))
-        } else {
-            race.control.clone()
-        };
-        let main = main.keeping(Arc::clone(&race.agenda));
-        (race, main)
+    /// The calling thread must hold `seat`.
+    pub fn start(entrants: Vec<Entrant<T>>, rules: Rules, seat: &Seat, control: &Control) -> Race<T> {
+        // On several cores no clock could make runs alike, and the wall's is the fairer.
+        let is_repeatable = rules.counts_work && seat.cores() == 1;
+        let clock = Arc::new(if is_repeatable { Clock::Work(AtomicU64::new(0)) } else { Clock::Wall(Instant::now()) });
+        let results = Mutex::new(Results { winner: None, ended: 0 });
+        let finish = Arc::new(Finish { results, changed: Condvar::new() });
+        let control = control.child(None);
+        let mut agenda = Agenda::default();
+        for entrant in entrants {
+            let (seat, finish) = (seat.companion(), Arc::clone(&finish));
+            let turn = Turn::new(seat.clone(), Arc::clone(&clock), entrant.weight, None);
+            let control = control.taking_turns(turn).unwatched();
+            agenda.add(entrant.start, move || entrant.launch(seat, control, finish));
+        }
+        if !rules.has_head_start {
+            let started = agenda.start_what_is_due(Duration::MAX, seat);
+            seat.away(|| finish.wait_for(started));
+        }
+        let lead = control.taking_turns(Turn::new(seat.clone(), clock, rules.lead_weight, Some(agenda)));
+        Race { control, lead, finish }
     }
 
-    /// Holds the main search back until the others have ended, or for a second.
-    pub fn let_others_go_first(&self, main: &Control) {
-        let patience = Instant::now() + Duration::from_secs(1);
-        // The race holds the cores once, and so does each turn.
-        let others_run = || Arc::strong_count(&self.cores) > 1 + usize::from(self.has_one_core);
-        while others_run()
-            && Instant::now() < patience
-            && main.rest_until(Instant::now() + Duration::from_micros(200)).is_ok()
-        {}
+    /// The control for the lead. Its checks start the entrants, and fail once one of them has won.
+    pub fn lead(&self) -> &Control {
+        &self.lead
     }
 
-    /// What the winner found, if it was not the main search.
-    pub fn conclusion(&self) -> Option<T> {
-        self.receiver.try_recv().ok().map(|conclusion| conclusion.unwrap_or_else(|panic| resume_unwind(panic)))
-    }
-
-    /// Starts an engine once the race has lasted `delay`. One that gives
-    /// `None` leaves the race to the others. One that can find traces needs [`Pace::Work`].
-    pub fn spawn(
-        &self,
-        name: &'static str,
-        pace: Pace,
-        delay: Duration,
-        engine: impl FnOnce(&Control) -> Result<Option<T>, Limit> + Send + 'static,
-    ) {
-        let (pace, delay) = match pace {
-            Pace::Work(_) if self.has_one_core => (pace, Duration::ZERO),
-            Pace::Work(weight) | Pace::Time(weight) => (Pace::Time(weight), delay),
-        };
-        let (control, sender) = (self.control.taking_turns(self.cores.turn(pace)).unwatched(), self.sender.clone());
-        let run = move || {
-            let _engine = tracing::debug_span!("engine", name).entered();
-            let result = catch_unwind(AssertUnwindSafe(|| control.check().and_then(|()| engine(&control))));
-            if let Some(conclusion) = result.map(|result| result.ok().flatten()).transpose() {
-                tracing::debug!("settled");
-                _ = sender.send(conclusion);
-                control.cancel();
-            }
-        };
-        // The thread is not joined: freeing its solver would only delay the answer.
-        let start = move || {
-            if let Err(error) = std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(run) {
-                tracing::warn!("no thread for {name}: {error}");
-            }
-        };
-        lock(&self.agenda.0).push((Instant::now() + delay, Box::new(start)));
+    /// What an entrant found, if one has won.
+    pub fn winner(&self) -> Option<T> {
+        let winner = self.finish.results.lock().winner.take()?;
+        Some(winner.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 }
 
 impl<T> Drop for Race<T> {
     fn drop(&mut self) {
         self.control.cancel();
+    }
+}
+
+impl<T: Send + 'static> Entrant<T> {
+    fn launch(self, seat: Seat, control: Control, finish: Arc<Finish<T>>) {
+        let Entrant { name, run, .. } = self;
+        let claim = seat.claim();
+        let work = move || {
+            claim.wait();
+            let _engine = tracing::debug_span!("engine", name).entered();
+            let result = catch_unwind(AssertUnwindSafe(|| control.check().and_then(|()| run(&control))));
+            let mut results = finish.results.lock();
+            let settled = match result {
+                Ok(Ok(Some(found))) => Some(Ok(found)),
+                Ok(Ok(None) | Err(_)) => None,
+                Err(panic) => Some(Err(panic)),
+            };
+            if let Some(settled) = settled {
+                tracing::debug!("settled");
+                results.winner.get_or_insert(settled);
+                control.cancel();
+                seat.call_lead();
+            }
+            results.ended += 1;
+            finish.changed.notify_one();
+        };
+        if let Err(error) = std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(work) {
+            tracing::warn!("no thread for {name}: {error}");
+        }
+    }
+}
+
+impl<T> Finish<T> {
+    fn wait_for(&self, entrants: usize) {
+        let is_open = |results: &mut Results<T>| results.winner.is_none() && results.ended < entrants;
+        self.changed.wait_while_for(&mut self.results.lock(), is_open, PATIENCE);
     }
 }

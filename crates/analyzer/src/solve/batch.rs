@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
 use std::thread::Scope;
 use std::time::{Duration, Instant};
 
-use alnico_kernel::{Control, Limit, Move, Options};
+use alnico_kernel::{Control, Limit, Move, Pool, Seat};
 use parking_lot::Mutex;
 
 use super::memory::{self, MemoryWatch};
@@ -38,6 +38,7 @@ pub struct Batch<'a> {
     spec: &'a Spec,
     settings: &'a Settings,
     tasks: Vec<Task>,
+    pool: Pool,
     /// How many commands some thread has begun.
     begun: AtomicUsize,
     /// How many commands have been reported in full.
@@ -48,8 +49,19 @@ pub struct Batch<'a> {
 struct Task {
     index: usize,
     control: Control,
-    /// Once it has begun: what its present phase runs under, and what is known so far.
-    standing: Mutex<Option<(Control, Answer)>>,
+    /// `None` until it has begun.
+    standing: Mutex<Option<Standing>>,
+    /// It overstayed a limit, and a new thread has taken the place of its own.
+    is_abandoned: AtomicBool,
+}
+
+/// How far a command has got.
+#[derive(Clone)]
+struct Standing {
+    seat: Seat,
+    /// What its present phase runs under.
+    control: Control,
+    answer: Answer,
 }
 
 impl<'a> Batch<'a> {
@@ -59,9 +71,11 @@ impl<'a> Batch<'a> {
             index,
             control: Control::from_flag(Arc::clone(cancelled)),
             standing: Mutex::default(),
+            is_abandoned: AtomicBool::new(false),
         };
         let (begun, reported, retrying) = Default::default();
-        Batch { spec, settings, tasks: indices.iter().map(task).collect(), begun, reported, retrying }
+        let pool = Pool::new(settings.options.jobs);
+        Batch { spec, settings, tasks: indices.iter().map(task).collect(), pool, begun, reported, retrying }
     }
 
     /// The command that the next report waits for, and the trace length it is trying (0 while it translates).
@@ -81,9 +95,13 @@ impl<'a> Batch<'a> {
                 outcome = with_large_stack(|| report(&self.spec.commands()[task.index], event));
             }
             if outcome.is_err() {
-                self.tasks.iter().for_each(|task| task.control.cancel());
+                for task in &self.tasks {
+                    task.control.cancel();
+                }
             }
-            self.reported.fetch_add(is_last.into(), Relaxed);
+            if is_last {
+                self.reported.fetch_add(1, Relaxed);
+            }
         };
         self.begun.store(0, Relaxed);
         let (senders, receivers): (Vec<_>, Vec<_>) = self.tasks.iter().map(|_| mpsc::sync_channel(BACKLOG)).unzip();
@@ -91,11 +109,13 @@ impl<'a> Batch<'a> {
         std::thread::scope(|scope| {
             let wanted = self.settings.options.jobs.clamp(1, self.tasks.len().max(1));
             let has_workers = (0..wanted).filter(|_| self.start_worker(scope, &senders)).count() > 0;
-            for (position, (task, receiver)) in self.tasks.iter().zip(receivers).enumerate() {
+            for (task, receiver) in self.tasks.iter().zip(receivers) {
                 if !has_workers {
-                    with_large_stack(|| self.answer(position, &mut |event| deliver(task, event)));
+                    self.pool.with_core(|seat| {
+                        with_large_stack(|| self.answer(task, seat, &mut |event| deliver(task, event)))
+                    });
                 } else if !self.relay(task, &receiver, &mut |event| deliver(task, event)) {
-                    self.start_worker(scope, &senders);
+                    task.is_abandoned.store(self.start_worker(scope, &senders), Relaxed);
                 }
             }
         });
@@ -104,12 +124,24 @@ impl<'a> Batch<'a> {
 
     /// Starts a thread that answers commands until none is left, and says whether there is one.
     fn start_worker<'s>(&'s self, scope: &'s Scope<'s, '_>, senders: &'s [Mutex<Option<SyncSender<Event>>>]) -> bool {
-        let work = move || loop {
-            let position = self.begun.fetch_add(1, Relaxed);
-            let Some(sender) = senders.get(position).and_then(|sender| sender.lock().take()) else { break };
-            self.answer(position, &mut |event| _ = sender.send(event));
-        };
+        let work = move || self.pool.with_core(|seat| self.work(seat, senders));
         std::thread::Builder::new().stack_size(memory::stack_bytes()).spawn_scoped(scope, work).is_ok()
+    }
+
+    fn work(&self, seat: &Seat, senders: &[Mutex<Option<SyncSender<Event>>>]) {
+        loop {
+            let position = self.begun.fetch_add(1, Relaxed);
+            let Some(sender) = senders.get(position).and_then(|sender| sender.lock().take()) else { return };
+            let task = &self.tasks[position];
+            self.answer(task, seat, &mut |event| {
+                if let Err(TrySendError::Full(event)) = sender.try_send(event) {
+                    _ = seat.away(|| sender.send(event));
+                }
+            });
+            if task.is_abandoned.load(Relaxed) {
+                return;
+            }
+        }
     }
 
     /// Passes on the events of one command. If it overstays a limit, makes up its last ones and gives `false`.
@@ -132,13 +164,14 @@ impl<'a> Batch<'a> {
                 Err(RecvTimeoutError::Disconnected) => return true,
                 Err(RecvTimeoutError::Timeout) => {}
             }
-            let Some((control, mut answer)) = task.standing.lock().clone() else { continue };
+            let Some(Standing { seat, control, mut answer }) = task.standing.lock().clone() else { continue };
             let watched = memory.clone().map_or(control.clone(), |memory| control.watched_by(memory));
             let Err(limit) = watched.check() else { continue };
             if overdue_since.get_or_insert_with(Instant::now).elapsed() < GRACE {
                 continue;
             }
             task.control.cancel();
+            seat.write_off();
             let notes = answer.notes.clone();
             if !is_answered {
                 answer.fail(limit.into());
@@ -154,15 +187,10 @@ impl<'a> Batch<'a> {
     }
 
     /// A command's solver, if it has one, and its first finding.
-    fn begin(
-        &self,
-        options: &Options,
-        control: &Control,
-        answer: &mut Answer,
-    ) -> (Option<Solver>, Result<Finding, Fault>) {
+    fn begin(&self, seat: &Seat, control: &Control, answer: &mut Answer) -> (Option<Solver>, Result<Finding, Fault>) {
         let mut attempt = || {
             let solver = control.check().map_err(Fault::from);
-            match solver.and_then(|()| self.settings.solver(self.spec, answer.heading.index, options)) {
+            match solver.and_then(|()| self.settings.solver(self.spec, answer.heading.index, &self.settings.options)) {
                 Ok(mut solver) => {
                     let finding = scrutinise(&mut solver, self.settings.notes, control, answer);
                     (Some(solver), finding)
@@ -174,24 +202,23 @@ impl<'a> Batch<'a> {
             // Another command may have used the memory. Those that were stopped try again one at a time.
             (solver, Err(Fault::Stopped(Limit::Memory { .. }))) if !self.is_alone() => {
                 drop(solver);
-                let _turn = self.retrying.lock();
+                let _turn = seat.away(|| self.retrying.lock());
                 attempt()
             }
             begun => begun,
         }
     }
 
-    fn answer(&self, position: usize, emit: &mut dyn FnMut(Event)) {
-        let task = &self.tasks[position];
-        // A command may use the cores that those after it will leave idle.
-        let jobs = (self.settings.options.jobs / (self.tasks.len() - position)).max(1);
-        let options = Options { jobs, ..self.settings.options.clone() };
-        let (started, control) = (Instant::now(), task.control.child(self.settings.timeout));
+    fn answer(&self, task: &Task, seat: &Seat, emit: &mut dyn FnMut(Event)) {
+        let seated = task.control.seated(seat);
+        let (started, control) = (Instant::now(), seated.child(self.settings.timeout));
         let mut answer = Answer::pending(self.spec.commands()[task.index].clone());
-        let publish =
-            |control: &Control, answer: &Answer| *task.standing.lock() = Some((control.clone(), answer.clone()));
+        let publish = |control: &Control, answer: &Answer| {
+            *task.standing.lock() =
+                Some(Standing { seat: seat.clone(), control: control.clone(), answer: answer.clone() });
+        };
         publish(&control, &answer);
-        let (mut solver, mut finding) = self.begin(&options, &control, &mut answer);
+        let (mut solver, mut finding) = self.begin(seat, &control, &mut answer);
         while let (Some(solver), Ok(Finding::Instance(instance))) = (&mut solver, &finding) {
             publish(&control, &answer);
             emit(Event::Found(instance.clone()));
@@ -205,7 +232,7 @@ impl<'a> Batch<'a> {
         }
         answer.record_work(solver.as_ref(), started);
         log(&answer, solver.as_ref());
-        let control = self.settings.remarking(&task.control);
+        let control = self.settings.remarking(&seated);
         publish(&control, &answer);
         emit(Event::Answered(answer.clone()));
         let remarks = solver.as_ref().map(|solver| self.settings.remark(solver, &answer, &control));

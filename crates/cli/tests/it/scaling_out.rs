@@ -71,6 +71,8 @@ fn cadicals_variables_reach_only_a_solver_that_the_user_names() {
     assert_eq!(with_options(&["m.als", "-j1", "-r5"]), desk.run("m.als -j1 -r5").stdout);
     let echoed = with_options(&["m.als", "--solver-command", "sh -c 'echo phase=$CADICAL_PHASE >&2'"]);
     assert!(echoed.contains("phase=0"), "{echoed}");
+    let traced = Outcome::from(desk.command(&["m.als"]).env("CADICAL_LIDRUP_TRACE", "trace").output().unwrap()).stdout;
+    assert!(traced.contains("cannot run while `CADICAL_LIDRUP_TRACE` is set"), "{traced}");
 }
 
 #[test]

@@ -85,12 +85,11 @@ impl Encoding {
         let end = match self.unrolling.system.goal {
             Goal::Path(_) => self.path(states, control)?,
             Goal::Reach(goal, _) => {
-                let (entered, reached, end) = (
-                    self.path(states, control)?,
-                    self.unrolling.implying(goal, states - 1),
-                    self.unrolling.sat.fresh(),
-                );
-                [entered, reached].into_iter().for_each(|lit| self.unrolling.sat.add(&[-end, lit]));
+                let entered = self.path(states, control)?;
+                let reached = self.unrolling.implying(goal, states - 1);
+                let end = self.unrolling.sat.fresh();
+                self.unrolling.sat.add(&[-end, entered]);
+                self.unrolling.sat.add(&[-end, reached]);
                 end
             }
             Goal::Lasso(_) => self.lasso(states, control)?,
@@ -115,7 +114,9 @@ impl Encoding {
             self.add_loop_state(&system, control)?;
         }
         let (end, last) = (self.unrolling.sat.fresh(), &self.loop_states[states - 1]);
-        last.met.iter().chain([&last.in_loop]).for_each(|&lit| self.unrolling.sat.add(&[-end, lit]));
+        for &lit in last.met.iter().chain([&last.in_loop]) {
+            self.unrolling.sat.add(&[-end, lit]);
+        }
         for (&latch, head) in system.latches.iter().zip(&self.loop_head) {
             for lap in 0..head.len() {
                 let value = self.unrolling.exactly(latch, Moment { state: states, lap });

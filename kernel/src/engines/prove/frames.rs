@@ -24,7 +24,7 @@ pub struct Frames<'a> {
     pub state_inputs: Vec<Lit>,
     /// The cubes by the highest level that they are known to be blocked at.
     pub blocked: Vec<Vec<Lemma>>,
-    /// One step from each frame.
+    /// One step from each frame. One solver for them all is slower.
     solvers: Vec<Option<Solver>>,
     last_solver: usize,
     initial: Unrolling,
@@ -76,22 +76,26 @@ impl<'a> Frames<'a> {
             && self.solvers.iter().flatten().map(|solver| solver.step.sat.clauses()).sum::<usize>() > MOST_CLAUSES
         {
             let in_use = self.solvers.iter_mut().enumerate().filter(|(_, solver)| solver.is_some());
-            in_use
-                .max_by_key(|(other, _)| other.abs_diff(level))
-                .into_iter()
-                .for_each(|(_, farthest)| *farthest = None);
+            if let Some((_, farthest)) = in_use.max_by_key(|(other, _)| other.abs_diff(level)) {
+                *farthest = None;
+            }
         }
         let slot = &mut self.solvers[level];
         if slot.as_ref().is_none_or(|solver| solver.questions > QUESTIONS_PER_SOLVER) {
             let step = self.safety.paths(1, Sat::new(Tuning::Queries), self.control)?;
             let solver = slot.insert(Solver { step, questions: 0 });
-            match level {
-                0 => solver.step.require(&[], &self.safety.system.constraints.initial, 0, self.control)?,
-                _ => self.blocked[level..].iter().flatten().for_each(|lemma| solver.exclude(&lemma.cube)),
+            if level == 0 {
+                solver.step.require(&[], &self.safety.system.constraints.initial, 0, self.control)?;
+            } else {
+                for lemma in self.blocked[level..].iter().flatten() {
+                    solver.exclude(&lemma.cube);
+                }
             }
         }
         let solver = slot.as_mut().expect("just filled");
-        (solver.questions, self.queries, self.last_solver) = (solver.questions + 1, self.queries + 1, level);
+        solver.questions += 1;
+        self.queries += 1;
+        self.last_solver = level;
         Ok(&mut solver.step)
     }
 
@@ -150,10 +154,12 @@ impl<'a> Frames<'a> {
 
     /// Blocks a cube at `level`; the frames below `from` exclude it already.
     pub fn block(&mut self, lemma: Lemma, from: usize, level: usize) {
-        self.blocked[from.max(2) - 1..=level]
-            .iter_mut()
-            .for_each(|lemmas| lemmas.retain(|known| !lemma.subsumes(known)));
-        self.solvers[from..=level].iter_mut().flatten().for_each(|solver| solver.exclude(&lemma.cube));
+        for lemmas in &mut self.blocked[from.max(2) - 1..=level] {
+            lemmas.retain(|known| !lemma.subsumes(known));
+        }
+        for solver in self.solvers[from..=level].iter_mut().flatten() {
+            solver.exclude(&lemma.cube);
+        }
         self.blocked[level].push(lemma);
     }
 }

@@ -24,11 +24,22 @@ pub struct Lifter {
     pending: Vec<(Lit, bool)>,
 }
 
+/// How a gate depends on the next state, once the present one is fixed.
+#[derive(Clone, Copy)]
+enum Dependence {
+    Constant,
+    /// It follows this one `Next` gate.
+    Follows(Lit),
+    Tangled,
+}
+
 impl Lifter {
     pub fn new(safety: &Safety) -> Lifter {
         let circuit = &safety.system.circuit;
         let mut reads_state = vec![false; circuit.len()];
-        safety.state_inputs().iter().for_each(|input| reads_state[input.gate()] = true);
+        for input in safety.state_inputs() {
+            reads_state[input.gate()] = true;
+        }
         let mut next_of = rustc_hash::FxHashMap::default();
         for gate in (0..circuit.len()).map(Lit::of_gate) {
             reads_state[gate.gate()] |= circuit.operands(gate).iter().any(|operand| reads_state[operand.gate()]);
@@ -119,12 +130,10 @@ impl Lifter {
     /// Reads `defined = value` as the definition of a latch that nothing has needed yet.
     fn defer(&mut self, step: &Unrolling, defined: Lit, value: Lit) -> bool {
         let circuit = &step.system.circuit;
-        let Some(latch) = (circuit.horizon(value) < Horizon::Step)
-            .then(|| self.passes_through(step, circuit, defined).ok())
-            .flatten()
-        else {
+        if circuit.horizon(value) >= Horizon::Step {
             return false;
-        };
+        }
+        let Dependence::Follows(latch) = self.dependence(step, circuit, defined) else { return false };
         let is_free = self.justified[latch.gate()] != self.round && self.equations[latch.gate()].0 != self.round;
         if is_free {
             self.equations[latch.gate()] = (self.round, [defined, value]);
@@ -132,30 +141,29 @@ impl Lifter {
         is_free
     }
 
-    /// The one `Next` gate that `lit` follows once the present state is fixed, or else whether it is constant.
-    fn passes_through(&mut self, step: &Unrolling, circuit: &Circuit, lit: Lit) -> Result<Lit, bool> {
+    fn dependence(&mut self, step: &Unrolling, circuit: &Circuit, lit: Lit) -> Dependence {
         match (circuit.gate(lit), circuit.operands(lit)) {
-            _ if circuit.horizon(lit) < Horizon::Step => Err(true),
-            (Gate::Next, _) => Ok(lit.unsigned()),
-            (Gate::Twin, &[_, second]) => self.passes_through(step, circuit, second),
+            _ if circuit.horizon(lit) < Horizon::Step => Dependence::Constant,
+            (Gate::Next, _) => Dependence::Follows(lit.unsigned()),
+            (Gate::Twin, &[_, second]) => self.dependence(step, circuit, second),
             (Gate::And, operands) => {
                 if operands
                     .iter()
                     .any(|&operand| circuit.horizon(operand) < Horizon::Step && !self.value(step, operand))
                 {
-                    return Err(true);
+                    return Dependence::Constant;
                 }
-                let mut followed = Err(true);
+                let mut followed = Dependence::Constant;
                 for &operand in operands {
-                    match (self.passes_through(step, circuit, operand), followed) {
-                        (Err(true), _) => {}
-                        (Ok(latch), Err(true)) => followed = Ok(latch),
-                        _ => return Err(false),
+                    match (self.dependence(step, circuit, operand), followed) {
+                        (Dependence::Constant, _) => {}
+                        (Dependence::Follows(latch), Dependence::Constant) => followed = Dependence::Follows(latch),
+                        _ => return Dependence::Tangled,
                     }
                 }
                 followed
             }
-            _ => Err(false),
+            _ => Dependence::Tangled,
         }
     }
 

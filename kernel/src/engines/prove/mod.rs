@@ -32,7 +32,9 @@ pub struct Proof {
 /// `None` when there is a trace, which is for the bounded search to find.
 pub fn prove(system: &System, symmetry: u32, control: &Control) -> Result<Option<Proof>, Limit> {
     let direct = Safety::direct(system, symmetry);
-    if let Some(certificate) = direct.as_ref().map(|safety| decide(safety, control)).transpose()?.flatten() {
+    if let Some(safety) = &direct
+        && let Some(certificate) = decide(safety, control)?
+    {
         return Ok(Some(Proof { certificate, needs_liveness: false }));
     }
     let Goal::Lasso(_) = system.goal else { return Ok(None) };
@@ -47,13 +49,10 @@ pub fn summarise(proofs: &[Proof], model: &Model) -> ProofSummary {
         let names = Names::new(model, &system.circuit, &system.layout);
         let clauses =
             certificate.unreachable.iter().map(|cube| cube.iter().map(|&lit| names.of_any(!lit)).join(" or "));
-        match proofs.len() {
-            1 => lemmas.extend(clauses.sorted()),
-            cases => {
-                lemmas.push(format!("-- configuration {case} of {cases}: {}", names.configuration()));
-                lemmas.extend(clauses.sorted());
-            }
+        if proofs.len() > 1 {
+            lemmas.push(format!("-- configuration {case} of {}: {}", proofs.len(), names.configuration()));
         }
+        lemmas.extend(clauses.sorted());
     }
     ProofSummary {
         lemmas,

@@ -139,6 +139,8 @@ impl<'a> Pdr<'a> {
     }
 
     /// Generalises a cube that can be blocked at `level`, and blocks it as high as it goes, which it gives.
+    ///
+    /// Blocking the counterexamples to generalisation as well costs more queries than it saves on relational models.
     fn learn(&mut self, mut cube: Cube, mut level: usize) -> Result<usize, Limit> {
         let mut kept = Vec::new();
         for lit in self.by_worth(&cube).into_iter().rev() {
@@ -157,10 +159,14 @@ impl<'a> Pdr<'a> {
         }
         self.bump *= 1.02;
         if self.bump > 1e20 {
-            self.activity.values_mut().for_each(|activity| *activity /= self.bump);
+            for activity in self.activity.values_mut() {
+                *activity /= self.bump;
+            }
             self.bump = 1.0;
         }
-        cube.iter().for_each(|&lit| *self.activity.entry(lit).or_default() += self.bump);
+        for &lit in &cube {
+            *self.activity.entry(lit).or_default() += self.bump;
+        }
         self.families += 1;
         self.frames.block(Lemma::new(cube.clone(), self.families), 1, level);
         self.block_peers(cube, level)?;

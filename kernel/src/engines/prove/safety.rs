@@ -26,7 +26,9 @@ impl Safety {
         match system.goal {
             Goal::Reach(end, _) => {
                 let mut system = system.clone();
-                system.constraints.step.iter_mut().for_each(|step| *step = system.circuit.or(end, *step));
+                for step in &mut system.constraints.step {
+                    *step = system.circuit.or(end, *step);
+                }
                 Some(Safety::of(system, end, symmetry))
             }
             _ => system.constraints.milestone.map(|milestone| Safety::of(system.clone(), milestone.reached, symmetry)),
@@ -88,7 +90,9 @@ impl Safety {
         unrolling.require(&[], &self.system.constraints.frozen, 0, control)?;
         unrolling.require(&[], &self.system.constraints.invariant, 0, control)?;
         SymmetryBreaker::new(&mut unrolling, self.symmetry);
-        (0..steps).try_for_each(|state| self.add_step(&mut unrolling, state, control))?;
+        for state in 0..steps {
+            self.add_step(&mut unrolling, state, control)?;
+        }
         Ok(unrolling)
     }
 

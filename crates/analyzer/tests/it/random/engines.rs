@@ -25,7 +25,7 @@ fn compare(spec: &Spec, rng: &mut Rng) -> Judged {
     let mut words = Vec::new();
     for other in [Levers::DECOMPOSITION, Levers::PROOFS] {
         for is_bounded in [true, false] {
-            let levers = if rng.bool() { Levers::ALL } else { Levers::from_bits(rng.u32(..)) };
+            let levers = if rng.bool() { Levers::ALL } else { Levers::from_bits_truncate(rng.u32(..)) };
             let levers = levers.without(other).without(Levers::HEAD_START);
             let options = Options { levers, symmetry: 20 * rng.u32(..2), jobs: rng.usize(1..=4), ..plain.clone() };
             let steps = if is_bounded { steps } else { Steps { min: 1, max: None } };

@@ -44,6 +44,6 @@ fn aiger_reaches_its_output_when_there_is_a_trace_of_any_length() {
 }
 
 fn any_options(rng: &mut Rng) -> Options {
-    let levers = if rng.bool() { Levers::ALL } else { Levers::from_bits(rng.u32(..)) };
+    let levers = if rng.bool() { Levers::ALL } else { Levers::from_bits_truncate(rng.u32(..)) };
     Options { semantics: any_semantics(rng), symmetry: 20 * rng.u32(..2), levers, ..Options::default() }
 }

@@ -35,7 +35,7 @@ fn compare(spec: &Spec, rng: &mut Rng) -> Judged {
     let Some(expected) = instances(&problem) else { return Ok(vec!["too large"]) };
     let mut words = vec![if expected.is_empty() { "unsat" } else { "sat" }];
     for (symmetry, levers) in
-        [(20, Levers::ALL), (0, Levers::NONE), (20 * rng.u32(..2), Levers::from_bits(rng.u32(..)))]
+        [(20, Levers::ALL), (0, Levers::NONE), (20 * rng.u32(..2), Levers::from_bits_truncate(rng.u32(..)))]
     {
         let options = Options { semantics, symmetry, levers, jobs: rng.usize(1..=2), ..Options::default() };
         let is_enumerated = agrees(&problem, &options, &expected)

@@ -1,0 +1,248 @@
+//! Which lengths to try, in the search for a shortest trace and then for others.
+
+use std::sync::Arc;
+
+use alnico_ir::Trace;
+use rustc_hash::FxHashMap;
+
+use super::encoding::Encoding;
+use super::solution::{Cells, Solution};
+use super::{pins, shard};
+use crate::circuit::{Horizon, Lit};
+use crate::sat::{Sat, SatLit};
+use crate::translate::system::{Goal, System};
+use crate::{Control, Levers, Limit, Move, Options};
+
+/// Lengths are tried in turn until one takes more than this.
+const CONFLICTS_BEFORE_JUMP: u32 = 300;
+/// A jump doubles the length and adds this, so that a generous bound costs nothing if the trace is short.
+const SHORTEST_JUMP: usize = 8;
+
+pub struct Lengths {
+    pub encoding: Encoding,
+    cells: Cells,
+    found: Vec<Solution>,
+    /// For each length, how many of `found` are ruled out at it.
+    blocked: FxHashMap<usize, usize>,
+    /// No trace at all has fewer states.
+    shortest_possible: usize,
+    /// No trace that is still to be found has fewer states.
+    shortest_left: usize,
+    /// Whether `shortest_possible` takes the milestone into account.
+    has_reached_milestone: bool,
+    is_shard: bool,
+}
+
+/// One question, and what is known of its answer. It survives being interrupted.
+pub struct Query {
+    assumptions: Vec<SatLit>,
+    /// No answer has fewer states.
+    pub low: usize,
+    best: Option<(Solution, Trace)>,
+    has_jumped: bool,
+    is_unrestricted: bool,
+}
+
+impl Lengths {
+    pub fn new(system: Arc<System>, sat: Sat, options: &Options, control: &Control) -> Result<Lengths, Limit> {
+        let (shortest, cells) = (system.goal.lengths().0, Cells::new(&system));
+        let mut encoding = Encoding::new(system, sat, options.symmetry, control)?;
+        if let Some(shard) = options.shard {
+            shard::restrict(&mut encoding.unrolling, &cells, shard);
+        }
+        Ok(Lengths {
+            encoding,
+            cells,
+            found: Vec::new(),
+            blocked: FxHashMap::default(),
+            shortest_possible: shortest,
+            shortest_left: shortest,
+            has_reached_milestone: false,
+            is_shard: options.shard.is_some(),
+        })
+    }
+
+    /// Counts a shortest trace that another engine gave as found.
+    pub fn adopt(&mut self, trace: &Trace) {
+        self.found.push(Solution::of_trace(&self.encoding.unrolling.system, trace));
+        (self.shortest_left, self.has_reached_milestone) = (trace.states.len(), true);
+    }
+
+    pub fn pose(&mut self, wanted: Move, control: &Control) -> Result<Query, Limit> {
+        let mut query = Query {
+            assumptions: Vec::new(),
+            low: self.shortest_left,
+            best: None,
+            has_jumped: false,
+            is_unrestricted: false,
+        };
+        let differs = self.encoding.unrolling.sat.fresh();
+        let system = Arc::clone(&self.encoding.unrolling.system);
+        let unrolling = &mut self.encoding.unrolling;
+        let mut differ_from = |cells: &[Lit], state| {
+            let clause: Vec<_> = cells.iter().map(|&cell| unrolling.implying(!cell, state)).chain([-differs]).collect();
+            unrolling.sat.add(&clause);
+        };
+        match wanted {
+            Move::Next => query.is_unrestricted = true,
+            Move::NewConfiguration => {
+                for found in &self.found {
+                    differ_from(&found.configuration, 0);
+                }
+            }
+            Move::Fitting { like, unlike } => {
+                query.assumptions = pins::assumptions(unrolling, like, unlike, differs);
+                let pins = like.iter().chain(unlike.iter().flatten());
+                query.low = pins.map(|pin| pin.state + 1).fold(query.low, usize::max);
+            }
+            Move::Fork { from, state } => {
+                let from = Solution::of_trace(&system, from);
+                let shares_prefix = |found: &&Solution| {
+                    found.configuration == from.configuration
+                        && (0..state).all(|earlier| found.state(earlier) == from.state(earlier))
+                };
+                for cells in self.found.iter().filter(shares_prefix).filter_map(|found| found.state(state)) {
+                    differ_from(cells, state);
+                }
+                let prefix = (0..state).flat_map(|earlier| {
+                    from.state(earlier).unwrap_or(&[Lit::FALSE]).iter().map(move |&cell| (cell, earlier))
+                });
+                let kept = prefix.chain(from.configuration.iter().map(|&cell| (cell, 0)));
+                query.assumptions = kept.map(|(cell, state)| unrolling.implying(cell, state)).collect();
+                query.low = query.low.max(state + 1);
+            }
+        }
+        if !query.is_unrestricted {
+            query.assumptions.push(differs);
+        }
+        control.check()?;
+        Ok(query)
+    }
+
+    /// A shortest trace of at most `longest` states that answers the query and was not found before.
+    pub fn answer(
+        &mut self,
+        query: &mut Query,
+        longest: Option<usize>,
+        control: &Control,
+    ) -> Result<Option<Trace>, Limit> {
+        let system = Arc::clone(&self.encoding.unrolling.system);
+        let is_lasso = matches!(system.goal, Goal::Lasso(_));
+        let is_incremental = self.encoding.unrolling.sat.is_incremental();
+        query.has_jumped |= !is_incremental;
+        if is_lasso && is_incremental && system.levers.has(Levers::PREFIXES) {
+            self.seek_milestone(longest, control)?;
+            query.low = query.low.max(self.shortest_possible);
+        }
+        // A lasso is also one with a state more, so a refutation settles every shorter length.
+        let may_jump = is_lasso && system.levers.has(Levers::JUMP);
+        loop {
+            let high = query.best.as_ref().map(|(solution, _)| solution.states.len() - 1).or(longest);
+            if high.is_some_and(|high| query.low > high) {
+                break;
+            }
+            let leap = longest
+                .filter(|_| !is_incremental)
+                .unwrap_or(2 * query.low + SHORTEST_JUMP)
+                .min(longest.unwrap_or(usize::MAX));
+            let (states, conflicts) = match &query.best {
+                Some((best, _)) => (query.low.midpoint(best.states.len() - 1), None),
+                None if !may_jump => (query.low, None),
+                None if query.has_jumped || query.low == leap => (leap, None),
+                None => (query.low, Some(CONFLICTS_BEFORE_JUMP)),
+            };
+            match self.try_length(query, states, conflicts, control)? {
+                Some(true) => {
+                    let solution = Solution::read(&self.encoding, &self.cells, states);
+                    let trace = solution.decode(&self.encoding);
+                    query.best = Some((solution, trace));
+                }
+                Some(false) => query.low = states + 1,
+                None => query.has_jumped = true,
+            }
+        }
+        if query.is_unrestricted {
+            self.shortest_left = query.low;
+        }
+        let Some((solution, trace)) = query.best.take() else { return Ok(None) };
+        self.found.push(solution);
+        Ok(Some(trace))
+    }
+
+    /// Raises `shortest_possible` until a plain path reaches the milestone. Such a path need not be part of a lasso.
+    fn seek_milestone(&mut self, longest: Option<usize>, control: &Control) -> Result<(), Limit> {
+        let system = Arc::clone(&self.encoding.unrolling.system);
+        let Some(milestone) = system.constraints.milestone.filter(|milestone| milestone.is_local) else {
+            return Ok(());
+        };
+        let extra_states = usize::from(system.circuit.horizon(milestone.reached) == Horizon::Step);
+        // Shorter paths matter even when shorter lassos do not.
+        let mut state = if self.shortest_possible == system.goal.lengths().0 { 0 } else { self.shortest_possible - 1 };
+        while !self.has_reached_milestone && longest.is_none_or(|longest| state < longest) {
+            control.report_states(state + 1);
+            self.encoding.path(state + 1 + extra_states, control)?;
+            let reached = self.encoding.unrolling.implying(milestone.reached, state);
+            let mut assumptions = vec![reached];
+            if let Some(moves) = system.constraints.moves.filter(|_| !self.is_shard) {
+                // Had an idle step led here, a shorter path would have. The first state may hold more than latches.
+                assumptions.extend((1..state).map(|earlier| self.encoding.unrolling.implying(moves, earlier)));
+            }
+            self.has_reached_milestone = self.encoding.unrolling.sat.solve(&assumptions, control)?;
+            tracing::debug!(state, reached = self.has_reached_milestone, "path");
+            if !self.has_reached_milestone {
+                let missed = self.encoding.unrolling.implying(!milestone.reached, state);
+                self.encoding.unrolling.sat.add(&[missed]);
+                state += 1;
+                self.shortest_possible = self.shortest_possible.max(state + 1);
+            }
+        }
+        Ok(())
+    }
+
+    fn try_length(
+        &mut self,
+        query: &Query,
+        states: usize,
+        conflicts: Option<u32>,
+        control: &Control,
+    ) -> Result<Option<bool>, Limit> {
+        control.report_states(states);
+        let end = self.encoding.trace(states, control)?;
+        self.block_found(states, end);
+        let sat = &mut self.encoding.unrolling.sat;
+        let assumptions: Vec<_> =
+            [end].into_iter().filter(|&end| end != Sat::TRUE).chain(query.assumptions.iter().copied()).collect();
+        let answer = sat.solve_within(&assumptions, conflicts, control)?;
+        tracing::debug!(states, ?answer, variables = sat.variables(), clauses = sat.clauses(), "trace");
+        if answer == Some(false) && query.is_unrestricted {
+            sat.add(&[-end]);
+        }
+        Ok(answer)
+    }
+
+    /// Rules out each way to spell a trace that was found with this many states.
+    fn block_found(&mut self, states: usize, end: SatLit) {
+        let already = self.blocked.insert(states, self.found.len()).unwrap_or(0);
+        for found in &self.found[already..] {
+            let spellings: Vec<_> = match found.loop_to {
+                Some(_) => (0..states)
+                    .filter(|&head| found.repeats_from(states, head))
+                    .map(|head| self.encoding.loops_to(head))
+                    .collect(),
+                None if found.states.len() == states => vec![Sat::TRUE],
+                None => Vec::new(),
+            };
+            let frozen = found.configuration.iter().chain(&found.skolems).map(|&cell| (cell, 0));
+            let changing =
+                (0..states).flat_map(|state| found.state(state).into_iter().flatten().map(move |&cell| (cell, state)));
+            for spelling in spellings {
+                let differences = frozen
+                    .clone()
+                    .chain(changing.clone())
+                    .map(|(cell, state)| self.encoding.unrolling.implying(!cell, state));
+                let clause: Vec<_> = differences.chain([-end, -spelling]).collect();
+                self.encoding.unrolling.sat.add(&clause);
+            }
+        }
+    }
+}

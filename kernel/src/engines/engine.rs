@@ -1,0 +1,24 @@
+//! What all engines have in common.
+
+use alnico_ir::Trace;
+
+use super::prove::Proof;
+use crate::{Control, Limit};
+
+/// One way to settle a command.
+///
+/// Making one must cost little, since most commands are over before it runs. While it runs, it must report its work to
+/// [`Control::spend`] every millisecond or so: that is where it shares its core, and learns that the race is over.
+/// It must not read the time, or runs on one core would differ.
+pub trait Engine: Send {
+    /// `None` leaves the command to the other engines.
+    fn run(&mut self, control: &Control) -> Result<Option<Conclusion>, Limit>;
+}
+
+pub enum Conclusion {
+    /// A shortest one within the bounds. It need not obey the symmetry-breaking constraints.
+    Trace(Trace),
+    NoneWithinBound,
+    /// There is no trace of any length. One proof for each case that the command was split into.
+    Proved(Vec<Proof>),
+}
