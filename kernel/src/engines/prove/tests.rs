@@ -31,7 +31,7 @@ fn a_true_invariant_passes() {
 fn a_corrupted_invariant_is_rejected() {
     assert_eq!(flaw(&certificate(true, 0, each_set)), Some(Flaw::Initiation));
     assert_eq!(flaw(&certificate(false, 0, |latches| each_set(&latches[1..]))), Some(Flaw::Consecution));
-    assert_eq!(flaw(&certificate(false, 0, |latches| each_set(&latches[..1]))), Some(Flaw::StepCase));
+    assert_eq!(flaw(&certificate(false, 0, |_| Vec::new())), Some(Flaw::StepCase));
 }
 
 #[test]
