@@ -2,7 +2,7 @@
 
 /// Terms after inlining.
 pub const TERMS: usize = 4_000_000;
-/// Atoms in the universe, the integers included.
+/// Atoms in the universe, and integers that are listed.
 pub const ATOMS: u64 = 1 << 20;
 /// Tuples that one expression may hold.
 pub const TUPLES: usize = 8_000_000;

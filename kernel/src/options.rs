@@ -82,6 +82,8 @@ bitflags! {
         const NO_IDLING = 1 << 14;
         /// Children whose scopes add up to no more than their parent's get atoms of their own.
         const ALLOTMENT = 1 << 15;
+        /// Narrow integers are atoms. Without this they are words, as wide ones always are.
+        const NARROW_ATOMS = 1 << 16;
     }
 }
 

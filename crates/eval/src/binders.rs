@@ -220,7 +220,7 @@ impl<'a> Evaluator<'a> {
         }
 
         let is_scalar = matches!(extent, Extent::Of(Multiplicity::One, _));
-        if !is_scalar && self.enumeration_budget.is_none() {
+        if (!is_scalar || extent.is_vast()) && self.enumeration_budget.is_none() {
             return Err(Gap::Unknown);
         }
         let all = extent.build()?;

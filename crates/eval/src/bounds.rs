@@ -5,8 +5,7 @@ use std::rc::Rc;
 use alnico_ir::{Atom, BinaryOp, Bound, Multiplicity, Relation, SigId, TupleSet};
 use itertools::Itertools;
 
-use crate::relations::Region;
-use crate::{Env, Evaluated, Evaluator};
+use crate::{Env, Evaluated, Evaluator, Region};
 
 /// A [`Bound`] with its expressions evaluated.
 pub(crate) enum Extent {
@@ -56,12 +55,19 @@ impl Extent {
         }
     }
 
+    pub fn is_vast(&self) -> bool {
+        match self {
+            Extent::Of(_, region) => region.is_vast(),
+            Extent::Arrow { left, right, .. } => left.is_vast() || right.is_vast(),
+        }
+    }
+
     /// Every tuple that a value may hold.
     pub fn build(&self) -> Evaluated<Rc<TupleSet>> {
         match self {
             Extent::Of(_, region) => region.build(),
             Extent::Arrow { left, right, .. } => {
-                let side = |side: &Extent| side.build().map(|set| Box::new(Region::Set(set)));
+                let side = |side: &Extent| side.build().map(|set| Rc::new(Region::Set(set)));
                 Region::Combined(BinaryOp::Product, side(left)?, side(right)?).build()
             }
         }

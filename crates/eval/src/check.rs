@@ -1,7 +1,7 @@
 //! Whether a trace is an instance of a command.
 
 use alnico_ir::{
-    AtomKind, Bound, CommandKind, FieldId, FieldValue, Multiplicity, Name, Relation, SigId, SigKind, Span, Steps,
+    Atom, AtomKind, Bound, CommandKind, FieldId, FieldValue, Multiplicity, Name, Relation, SigId, SigKind, Span, Steps,
     TermId, Time, TupleSet,
 };
 use itertools::Itertools;
@@ -117,13 +117,18 @@ impl Evaluator<'_> {
 
     fn has_builtin_sigs(&self) -> bool {
         let universe = &self.trace.universe;
-        let integers = self.sizes.integers().map(AtomKind::Int);
+        let (all, unlisted) = (self.sizes.integers(), universe.unlisted());
+        if unlisted > 0 && (unlisted, universe.integer(Atom(0))) != (all.end.abs_diff(all.start), Some(all.start)) {
+            return false;
+        }
+        let integers = (if unlisted > 0 { 0..0 } else { all }).map(AtomKind::Int);
         let fixed: Vec<AtomKind> = integers.chain(self.sizes.strings.iter().cloned().map(AtomKind::Str)).collect();
         let select = |keep: &dyn Fn(&AtomKind) -> bool| {
             TupleSet::from_sorted(1, universe.iter().filter(|(_, kind)| keep(kind)).map(|(atom, _)| atom).collect())
         };
         let integers = select(&|kind| matches!(kind, AtomKind::Int(_)));
-        let indices = select(&|kind| matches!(kind, AtomKind::Int(n) if (0..self.sizes.max_seq.into()).contains(n)));
+        let indices = (0..self.sizes.max_seq).filter_map(|index| self.number_as_atom(index.into()));
+        let indices = TupleSet::from_sorted(1, indices.collect());
         let strings = select(&|kind| matches!(kind, AtomKind::Str(_)));
         universe.values().take(fixed.len()).eq(&fixed)
             && integers.len() + strings.len() == fixed.len()
@@ -151,7 +156,12 @@ impl Evaluator<'_> {
             SigKind::Extends(parent) => states.all(|state| state.sigs[sig] == state.sigs[*parent].intersection(&ever)),
             SigKind::Subset { parents, is_equal } => states.all(|state| {
                 let whole = union(parents.iter().map(|&parent| &state.sigs[parent]));
-                if *is_equal { state.sigs[sig] == whole } else { state.sigs[sig].is_subset(&whole) }
+                // The values of `Int` and `univ` lack the unlisted integers.
+                let has_integers = parents.iter().any(|parent| [SigId::INT, SigId::UNIV].contains(parent));
+                let unlisted = if has_integers { self.trace.universe.unlisted() } else { 0 };
+                let is_inherited = |atom: &Atom| atom.0 < unlisted || whole.contains(&[*atom]);
+                let count = unlisted as usize + whole.atoms().iter().filter(|atom| atom.0 >= unlisted).count();
+                state.sigs[sig].atoms().iter().all(is_inherited) && (!*is_equal || state.sigs[sig].len() == count)
             }),
         }
     }

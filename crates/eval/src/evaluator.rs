@@ -31,6 +31,7 @@ pub struct Evaluator<'a> {
     pub(crate) defined_fields: FxHashMap<(FieldId, usize, bool), Evaluated<Rc<TupleSet>>>,
     /// `None` on the first attempt at a question, which relies on witnesses alone.
     pub(crate) enumeration_budget: Option<usize>,
+    relies_on_witnesses: bool,
     pub(crate) should_stop: Option<&'a dyn Fn() -> bool>,
     pub(crate) bindings_tried: u32,
     pub(crate) is_stopped: bool,
@@ -64,6 +65,7 @@ impl<'a> Evaluator<'a> {
             closed_terms: Memo::default(),
             defined_fields: FxHashMap::default(),
             enumeration_budget: None,
+            relies_on_witnesses: false,
             should_stop: None,
             bindings_tried: 0,
             is_stopped: false,
@@ -74,6 +76,11 @@ impl<'a> Evaluator<'a> {
     pub fn stop_when(mut self, should_stop: &'a dyn Fn() -> bool) -> Self {
         self.should_stop = Some(should_stop);
         self
+    }
+
+    /// Until told otherwise, gives up with [`Gap::Unknown`] where it would have to try every set or every wide integer.
+    pub fn rely_on_witnesses(&mut self, relies: bool) {
+        self.relies_on_witnesses = relies;
     }
 
     /// `env` binds the term's free variables; `&Env::default()` suits a closed term.
@@ -155,7 +162,7 @@ impl<'a> Evaluator<'a> {
             self.shapes.analyse(root);
         }
         let mut answer = question(self);
-        if matches!(answer, Err(Gap::Unknown)) {
+        if matches!(answer, Err(Gap::Unknown)) && !self.relies_on_witnesses {
             self.enumeration_budget = Some(ENUMERATION_BUDGET);
             answer = question(self);
             self.enumeration_budget = None;
@@ -165,7 +172,7 @@ impl<'a> Evaluator<'a> {
 
     pub(crate) fn eval(&mut self, term: TermId, env: &Env, time: usize) -> Evaluated<Value> {
         match self.model.terms[term] {
-            Term::Sig(sig) => Ok(Value::Set(self.relation(Relation::Sig(sig), time))),
+            Term::Sig(sig) => Ok(self.sig(sig, time)),
             Term::Field(field) => self.field(field, time).map(Value::Set),
             Term::Var(var) => self.variable(var, env, time),
             Term::Number(number) => Ok(Value::Number(self.wrapped(number.into()))),
@@ -197,7 +204,7 @@ impl<'a> Evaluator<'a> {
         with_stack(|| match node {
             Sig(_) | Field(_) | Var(_) | Number(_) | Bool(_) => self.eval(term, env, time),
             Empty(_) | Iden | Str(_) | IntNext | Unary(..) | Binary(..) | Comprehension(..) | History(_) => {
-                self.compute_relation(node, env, time).map(|set| Value::Set(Rc::new(set)))
+                self.compute_relation(node, env, time)
             }
             IntMin | IntMax | Count(_) | SumOf(_) | Sum(..) | Arithmetic(..) => {
                 self.compute_number(node, env, time).map(|number| Value::Number(self.wrapped(number)))

@@ -71,6 +71,9 @@ impl Evaluator<'_> {
         }
         if let CompareOp::In | CompareOp::Equal = op {
             let (left, right) = (self.eval(left, env, time)?, self.eval(right, env, time)?);
+            let built =
+                |value| if let Value::Vast(region) = value { region.build().map(Value::Set) } else { Ok(value) };
+            let (left, right) = (built(left)?, if op == CompareOp::In { right } else { built(right)? });
             return Ok(if op == CompareOp::In { self.is_in(&left, &right) } else { self.are_equal(&left, &right) });
         }
         let (left, right) = (self.number(left, env, time)?, self.number(right, env, time)?);
@@ -92,6 +95,10 @@ impl Evaluator<'_> {
     fn is_in(&self, left: &Value, right: &Value) -> bool {
         match (left, right) {
             (Value::Set(left), Value::Set(right)) => left.is_subset(right),
+            (Value::Set(set), Value::Vast(region)) => set.tuples().all(|tuple| region.contains(tuple)),
+            (Value::Number(number), Value::Vast(region)) => {
+                self.number_as_atom(*number).is_some_and(|atom| region.contains(&[atom]))
+            }
             (Value::Number(number), Value::Set(set)) => {
                 self.number_as_atom(*number).is_some_and(|atom| set.contains(&[atom]))
             }

@@ -1,15 +1,14 @@
 //! Arithmetic, and the passage between numbers and atoms.
 
-use alnico_ir::{ArithmeticOp, Atom, AtomKind, IntMode, Term, TermId, TupleSet};
+use alnico_ir::{ArithmeticOp, Atom, IntMode, Term, TermId, TupleSet};
 
-use crate::{Env, Evaluated, Evaluator, Gap, Value};
+use crate::{Env, Evaluated, Evaluator, Gap, Region, Value};
 
 impl Evaluator<'_> {
     pub(crate) fn number(&mut self, term: TermId, env: &Env, time: usize) -> Evaluated<i128> {
         Ok(match self.eval(term, env, time)? {
             Value::Number(number) => number,
-            Value::Set(set) => self.wrapped(set.atoms().iter().filter_map(|&atom| self.atom_as_number(atom)).sum()),
-            Value::Bool(_) => unreachable!("a formula stands where a number is needed"),
+            set => self.wrapped(self.to_set(set)?.atoms().iter().filter_map(|&atom| self.atom_as_number(atom)).sum()),
         })
     }
 
@@ -17,7 +16,12 @@ impl Evaluator<'_> {
         match *node {
             Term::IntMin => Ok(self.sizes.integers().start.into()),
             Term::IntMax => Ok((self.sizes.integers().end - 1).into()),
-            Term::Count(operand) => Ok(self.set(operand, env, time)?.len() as i128),
+            Term::Count(operand) => match self.eval(operand, env, time)? {
+                Value::Vast(ref region) if let Region::Integers(atoms) = &**region => {
+                    Ok((atoms.end - atoms.start).into())
+                }
+                set => Ok(self.to_set(set)?.len() as i128),
+            },
             Term::SumOf(operand) => self.number(operand, env, time),
             Term::Sum(ref decls, body) => self.sum(decls, body, env, time),
             Term::Arithmetic(op, left, right) => {
@@ -39,7 +43,7 @@ impl Evaluator<'_> {
     pub(crate) fn number_as_atom(&self, number: i128) -> Option<Atom> {
         let integers = self.sizes.integers();
         let number = i64::try_from(number).ok().filter(|number| integers.contains(number))?;
-        Some(Atom((number - integers.start) as u32))
+        Some(Atom((number - integers.start) as u64))
     }
 
     pub(crate) fn number_as_set(&self, number: i128) -> Evaluated<TupleSet> {
@@ -51,10 +55,7 @@ impl Evaluator<'_> {
     }
 
     fn atom_as_number(&self, atom: Atom) -> Option<i128> {
-        match self.trace.universe[atom] {
-            AtomKind::Int(number) => Some(number.into()),
-            _ => None,
-        }
+        self.trace.universe.integer(atom).map(i128::from)
     }
 
     fn arithmetic(&self, op: ArithmeticOp, left: i128, right: i128) -> Evaluated<i128> {

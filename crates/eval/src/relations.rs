@@ -6,48 +6,11 @@ use alnico_ir::{
     Atom, AtomKind, BinaryOp, FieldId, FieldValue, Relation, SigId, Term, TermId, Time, TupleSet, UnaryOp,
 };
 
-use crate::{Env, Evaluated, Evaluator, Gap, Value};
-
-/// The most atoms that one product may hold.
-const MAX_PRODUCT: usize = 1 << 26;
+use crate::region::apply;
+use crate::{Env, Evaluated, Evaluator, Gap, Region, Value};
 
 /// How many levels of an expression a [`Region`] leaves unevaluated. A term is a DAG, so this must be small.
 const REGION_DEPTH: u32 = 6;
-
-/// A relation that is only asked what it contains, so its products need not be built.
-pub(crate) enum Region {
-    Set(Rc<TupleSet>),
-    Combined(BinaryOp, Box<Region>, Box<Region>),
-}
-
-impl Region {
-    pub fn arity(&self) -> usize {
-        match self {
-            Region::Set(set) => set.arity() as usize,
-            Region::Combined(BinaryOp::Product, left, right) => left.arity() + right.arity(),
-            Region::Combined(_, left, _) => left.arity(),
-        }
-    }
-
-    pub fn contains(&self, tuple: &[Atom]) -> bool {
-        match self {
-            Region::Set(set) => set.contains(tuple),
-            Region::Combined(BinaryOp::Product, left, right) => {
-                let (front, back) = tuple.split_at(left.arity());
-                left.contains(front) && right.contains(back)
-            }
-            Region::Combined(BinaryOp::Union, left, right) => left.contains(tuple) || right.contains(tuple),
-            Region::Combined(_, left, right) => left.contains(tuple) && !right.contains(tuple),
-        }
-    }
-
-    pub fn build(&self) -> Evaluated<Rc<TupleSet>> {
-        match self {
-            Region::Set(set) => Ok(Rc::clone(set)),
-            Region::Combined(op, left, right) => apply(*op, &*left.build()?, &*right.build()?).map(Rc::new),
-        }
-    }
-}
 
 impl Evaluator<'_> {
     pub(crate) fn set(&mut self, term: TermId, env: &Env, time: usize) -> Evaluated<Rc<TupleSet>> {
@@ -58,8 +21,28 @@ impl Evaluator<'_> {
     pub(crate) fn to_set(&self, value: Value) -> Evaluated<Rc<TupleSet>> {
         match value {
             Value::Set(set) => Ok(set),
+            Value::Vast(region) => region.build(),
             Value::Number(number) => self.number_as_set(number).map(Rc::new),
             Value::Bool(_) => unreachable!("a formula stands where a set is needed"),
+        }
+    }
+
+    pub(crate) fn to_region(&self, value: Value) -> Evaluated<Region> {
+        match value {
+            Value::Vast(region) => Ok(Rc::unwrap_or_clone(region)),
+            other => self.to_set(other).map(Region::Set),
+        }
+    }
+
+    pub(crate) fn sig(&mut self, sig: SigId, time: usize) -> Value {
+        let (listed, integers) = (self.relation(Relation::Sig(sig), time), self.trace.universe.unlisted());
+        match sig {
+            SigId::INT if integers > 0 => Region::Integers(0..integers).into(),
+            SigId::UNIV if integers > 0 => {
+                Region::Combined(BinaryOp::Union, Rc::new(Region::Integers(0..integers)), Rc::new(Region::Set(listed)))
+                    .into()
+            }
+            _ => Value::Set(listed),
         }
     }
 
@@ -98,9 +81,9 @@ impl Evaluator<'_> {
             Term::Binary(op, left, right) if depth > 0 && self.is_worth_deferring(term) => {
                 let left = self.region_within(depth - 1, left, env, time)?;
                 let right = self.region_within(depth - 1, right, env, time)?;
-                Ok(Region::Combined(op, Box::new(left), Box::new(right)))
+                Ok(Region::Combined(op, Rc::new(left), Rc::new(right)))
             }
-            _ => self.set(term, env, time).map(Region::Set),
+            _ => self.eval(term, env, time).and_then(|value| self.to_region(value)),
         }
     }
 
@@ -112,42 +95,55 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(crate) fn compute_relation(&mut self, node: &Term, env: &Env, time: usize) -> Evaluated<TupleSet> {
-        Ok(match *node {
+    pub(crate) fn compute_relation(&mut self, node: &Term, env: &Env, time: usize) -> Evaluated<Value> {
+        let set = match *node {
             Term::Empty(arity) => TupleSet::empty(arity),
-            Term::Iden => self.iden(time),
+            Term::Iden => return self.iden(time).map(Value::from),
             Term::Str(ref text) => {
                 let mut atoms = self.trace.universe.iter();
                 let found = atoms.find(|(_, kind)| matches!(kind, AtomKind::Str(other) if other == text));
                 TupleSet::singleton(found.ok_or(Gap::Undefined)?.0)
             }
             Term::IntNext => {
-                let integers = self.trace.states[0].sigs[SigId::INT].atoms();
-                TupleSet::from_sorted(2, integers.windows(2).flatten().copied().collect())
+                let integers = self.sizes.integers();
+                let next = Region::Successor { count: integers.end.abs_diff(integers.start), is_transitive: false };
+                return if self.trace.universe.unlisted() > 0 { Ok(next.into()) } else { next.build().map(Value::Set) };
             }
             Term::Unary(op, operand) => {
-                let relation = self.set(operand, env, time)?;
-                match op {
-                    UnaryOp::Transpose => relation.rotate(1),
-                    UnaryOp::Closure => relation.closure(),
-                    UnaryOp::ReflexiveClosure => relation.closure().union(&self.iden(time)),
-                }
+                let relation = self.eval(operand, env, time).and_then(|value| self.to_region(value))?;
+                return Ok(Value::from(match op {
+                    UnaryOp::Transpose => relation.transposed(),
+                    UnaryOp::Closure => relation.closure()?,
+                    UnaryOp::ReflexiveClosure => {
+                        Region::combine(BinaryOp::Union, &Rc::new(relation.closure()?), &Rc::new(self.iden(time)?))?
+                    }
+                }));
             }
             Term::Binary(op @ (BinaryOp::Intersection | BinaryOp::Difference), left, right)
                 if self.is_worth_deferring(right) =>
             {
-                let (left, right) = (self.set(left, env, time)?, self.region(right, env, time)?);
-                left.filter(|tuple| right.contains(tuple) == (op == BinaryOp::Intersection))
+                let left = self.eval(left, env, time).and_then(|value| self.to_region(value))?;
+                return Region::combine(op, &Rc::new(left), &Rc::new(self.region(right, env, time)?)).map(Value::from);
             }
-            Term::Binary(op, left, right) => apply(op, &*self.set(left, env, time)?, &*self.set(right, env, time)?)?,
+            Term::Binary(op, left, right) => match (self.eval(left, env, time)?, self.eval(right, env, time)?) {
+                (Value::Set(left), Value::Set(right)) => apply(op, &left, &right)?,
+                (left, right) => {
+                    let (left, right) = (Rc::new(self.to_region(left)?), Rc::new(self.to_region(right)?));
+                    return Region::combine(op, &left, &right).map(Value::from);
+                }
+            },
             Term::Comprehension(ref decls, body) => self.comprehension(decls, body, env, time)?,
             Term::History(operand) => self.history(operand, env)?,
             _ => unreachable!("not a relational operator"),
-        })
+        };
+        Ok(Value::Set(Rc::new(set)))
     }
 
-    fn iden(&mut self, time: usize) -> TupleSet {
-        self.relation(Relation::Sig(SigId::UNIV), time).identity()
+    fn iden(&mut self, time: usize) -> Evaluated<Region> {
+        Ok(match self.sig(SigId::UNIV, time) {
+            Value::Vast(univ) => Region::Identity(univ),
+            univ => Region::Set(Rc::new(self.to_set(univ)?.identity())),
+        })
     }
 
     fn history(&mut self, operand: TermId, env: &Env) -> Evaluated<TupleSet> {
@@ -164,20 +160,4 @@ fn prefixed(arity: u32, values: &[(Atom, Rc<TupleSet>)]) -> TupleSet {
     let tuples =
         values.iter().flat_map(|(atom, value)| value.tuples().map(move |rest| std::iter::once(atom).chain(rest)));
     TupleSet::from_sorted(arity, tuples.flatten().copied().collect())
-}
-
-fn apply(op: BinaryOp, left: &TupleSet, right: &TupleSet) -> Evaluated<TupleSet> {
-    Ok(match op {
-        BinaryOp::Union => left.union(right),
-        BinaryOp::Intersection => left.intersection(right),
-        BinaryOp::Difference => left.difference(right),
-        BinaryOp::Override => left.overridden_by(right),
-        BinaryOp::Join => left.join(right),
-        BinaryOp::Product if left.len() * right.len() * (left.arity() + right.arity()) as usize > MAX_PRODUCT => {
-            return Err(Gap::Unknown);
-        }
-        BinaryOp::Product => left.product(right),
-        BinaryOp::Domain => right.filter(|tuple| left.contains(&tuple[..1])),
-        BinaryOp::Range => left.filter(|tuple| right.contains(&tuple[tuple.len() - 1..])),
-    })
 }

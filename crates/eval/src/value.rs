@@ -1,26 +1,25 @@
-//! What a term comes to, or why it comes to nothing.
+//! What a term comes to.
 
 use std::rc::Rc;
 
 use alnico_ir::TupleSet;
+
+use crate::Region;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
     Bool(bool),
     Number(i128),
     Set(Rc<TupleSet>),
+    /// A relation over integers that the universe does not list, such as `Int` or `iden`.
+    Vast(Rc<Region>),
 }
 
-/// Why a term has no value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-pub enum Gap {
-    /// See [`alnico_ir::IntMode::Exact`]. Also a prime in the last state of a finite trace, and a string that is no atom.
-    #[error("undefined")]
-    Undefined,
-    /// It has one, but finding it is too much work: a higher-order quantifier that no witness settles, a huge
-    /// product or number, or an interruption.
-    #[error("cannot tell")]
-    Unknown,
+impl From<Region> for Value {
+    fn from(region: Region) -> Value {
+        match region {
+            Region::Set(set) => Value::Set(set),
+            vast => Value::Vast(Rc::new(vast)),
+        }
+    }
 }
-
-pub type Evaluated<T> = Result<T, Gap>;

@@ -19,6 +19,7 @@ mod sizes;
 mod structure;
 mod term;
 mod trace;
+mod universe;
 mod walk;
 
 pub use alnico_span::{FileId, Span};
@@ -35,3 +36,4 @@ pub use sizes::*;
 pub use structure::*;
 pub use term::*;
 pub use trace::*;
+pub use universe::*;

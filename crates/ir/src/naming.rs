@@ -1,5 +1,8 @@
 //! What atoms, signatures and fields are called, in traces, lemmas and exports alike.
 
+use std::sync::Arc;
+
+use elsa::sync::FrozenMap;
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -8,9 +11,13 @@ use crate::{
 
 /// `A$0`, `A$1`, ... after the most specific signature. Numbers and quoted strings stand for themselves.
 pub struct AtomNames {
-    sigs: Arena<Atom, SigId>,
-    names: Arena<Atom, String>,
-    ranks: Arena<Atom, usize>,
+    universe: Arc<Universe>,
+    /// Each of these has an element for each listed atom.
+    sigs: Vec<SigId>,
+    names: Vec<String>,
+    ranks: Vec<usize>,
+    /// Those of the unlisted integers that have been asked for.
+    numerals: FrozenMap<Atom, String>,
 }
 
 impl Model {
@@ -39,25 +46,24 @@ impl Model {
 impl AtomNames {
     /// `known` gives the tuples that a relation is known to hold at some time. The atoms of an ordered signature are
     /// numbered in order, and those in `univ` before the rest.
-    pub fn new(model: &Model, universe: &Universe, known: impl Fn(Relation) -> TupleSet) -> AtomNames {
+    pub fn new(model: &Model, universe: &Arc<Universe>, known: impl Fn(Relation) -> TupleSet) -> AtomNames {
         let sigs = most_specific_sigs(model, universe, &known);
-        let mut names: Arena<Atom, String> = universe.ids().map(|_| String::new()).collect();
-        let mut ranks: Arena<Atom, usize> = universe.ids().map(Atom::index).collect();
+        let (mut names, mut ranks) = (vec![String::new(); universe.len()], Vec::from_iter(0..universe.len()));
         let mut counts: FxHashMap<SigId, (String, usize)> = FxHashMap::default();
         let mut sequence = in_declared_orders(model, &known);
         let ordered_count = sequence.len();
         sequence.extend(known(Relation::Sig(SigId::UNIV)).atoms().iter().copied().chain(universe.ids()));
-        for (position, atom) in sequence.into_iter().enumerate() {
-            if !names[atom].is_empty() {
+        for (turn, atom) in sequence.into_iter().enumerate() {
+            let Some(position) = universe.position(atom).filter(|&position| names[position].is_empty()) else {
                 continue;
-            }
-            names[atom] = match &universe[atom] {
+            };
+            names[position] = match &universe[atom] {
                 AtomKind::Int(number) => number.to_string(),
                 AtomKind::Str(text) => quoted(text),
                 AtomKind::Object(top) => {
-                    let sig = sigs[atom];
-                    let group = if position < ordered_count { *top } else { sig };
-                    ranks[atom] = group.index() * 3 * universe.len() + position;
+                    let sig = sigs[position];
+                    let group = if turn < ordered_count { *top } else { sig };
+                    ranks[position] = group.index() * 3 * universe.len() + turn;
                     let (prefix, count) =
                         counts.entry(sig).or_insert_with(|| (model.qualified(&model.sigs[sig].name), 0));
                     *count += 1;
@@ -65,40 +71,46 @@ impl AtomNames {
                 }
             };
         }
-        AtomNames { sigs, names, ranks }
+        AtomNames { universe: Arc::clone(universe), sigs, names, ranks, numerals: FrozenMap::new() }
     }
 
     pub fn name(&self, atom: Atom) -> &str {
-        &self.names[atom]
+        match self.universe.position(atom) {
+            Some(position) => &self.names[position],
+            None => self.numerals.insert_with(atom, || self.universe.integer(atom).unwrap_or_default().to_string()),
+        }
     }
 
     /// Its place in the order in which values are shown.
     pub fn rank(&self, atom: Atom) -> usize {
-        self.ranks[atom]
+        self.universe.position(atom).map_or(atom, |position| self.universe.at(self.ranks[position])).index()
     }
 
     /// The most specific signature that it is known to be in.
     pub fn sig(&self, atom: Atom) -> SigId {
-        self.sigs[atom]
+        self.universe.position(atom).map_or(SigId::INT, |position| self.sigs[position])
     }
 
+    /// An integer keeps its name.
     pub fn rename(&mut self, atom: Atom, name: &str) {
-        name.clone_into(&mut self.names[atom]);
+        if let Some(position) = self.universe.position(atom) {
+            name.clone_into(&mut self.names[position]);
+        }
     }
 }
 
-fn most_specific_sigs(model: &Model, universe: &Universe, known: impl Fn(Relation) -> TupleSet) -> Arena<Atom, SigId> {
+fn most_specific_sigs(model: &Model, universe: &Universe, known: impl Fn(Relation) -> TupleSet) -> Vec<SigId> {
     let top = |kind: &AtomKind| match kind {
         AtomKind::Int(_) => SigId::INT,
         AtomKind::Str(_) => SigId::STRING,
         AtomKind::Object(sig) => *sig,
     };
-    let mut sigs: Arena<Atom, SigId> = universe.values().map(top).collect();
+    let mut sigs: Vec<SigId> = universe.values().map(top).collect();
     let children = model.child_lists();
     let mut pending: Vec<SigId> = model.top_level_sigs().flat_map(|sig| children[sig].clone()).collect();
     while let Some(sig) = pending.pop() {
-        for &atom in known(Relation::Sig(sig)).atoms() {
-            sigs[atom] = sig;
+        for position in known(Relation::Sig(sig)).atoms().iter().filter_map(|&atom| universe.position(atom)) {
+            sigs[position] = sig;
         }
         pending.extend(&children[sig]);
     }

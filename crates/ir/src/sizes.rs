@@ -6,7 +6,8 @@ use crate::{Arena, Command, CommandError, Model, Multiplicity, Scopes, SigId, Si
 
 const DEFAULT_BITWIDTH: u32 = 4;
 const DEFAULT_MAX_SEQ: u32 = 4;
-const MAX_BITWIDTH: u32 = 30;
+/// The largest scope of `Int`.
+pub const MAX_BITWIDTH: u32 = 32;
 const MAX_STRINGS: u32 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +39,7 @@ impl Sizes {
         if bitwidth > MAX_BITWIDTH {
             return error(format!("the scope of `Int` is a bit width, at most {MAX_BITWIDTH}, not {bitwidth}"));
         }
-        let largest = ((1u32 << bitwidth) / 2).saturating_sub(1);
+        let largest = ((1u64 << bitwidth) / 2).saturating_sub(1) as u32;
         let max_seq = scopes.max_seq.unwrap_or(scopes.overall.unwrap_or(DEFAULT_MAX_SEQ).min(largest));
         if max_seq > largest {
             let needed = max_seq.ilog2() + 2;
@@ -51,9 +52,11 @@ impl Sizes {
         derivation.fill_in(command)?;
         let strings = string_atoms(model, command, derivation.atoms[SigId::STRING].unwrap_or(0));
         let mut sigs = derivation.finish();
-        for (sig, atoms) in
-            [(SigId::INT, (1 << bitwidth) & !1), (SigId::SEQ_INT, max_seq), (SigId::STRING, strings.len() as u32)]
-        {
+        for (sig, atoms) in [
+            (SigId::INT, u32::try_from(1u64 << bitwidth).unwrap_or(u32::MAX) & !1),
+            (SigId::SEQ_INT, max_seq),
+            (SigId::STRING, strings.len() as u32),
+        ] {
             sigs[sig] = Size { atoms, is_exact: true };
         }
         Ok(Sizes { sigs, bitwidth, max_seq, strings })

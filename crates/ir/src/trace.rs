@@ -2,23 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Arena, FieldId, Relation, SigId, VarId, id_type};
-
-id_type!(
-    /// An element of a [`Universe`].
-    Atom
-);
-
-/// Every atom that the scopes allow: the integers in ascending order, then the strings, then the rest.
-pub type Universe = Arena<Atom, AtomKind>;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum AtomKind {
-    Int(i64),
-    Str(String),
-    /// An atom that this top-level signature may use.
-    Object(SigId),
-}
+use crate::{Arena, Atom, FieldId, Relation, SigId, Universe, VarId};
 
 /// The value of a relation.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,7 +25,7 @@ pub struct Trace {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct State {
-    /// Every signature, the built-in ones included.
+    /// Every signature, the built-in ones included. `Int` and `univ` lack the integers that the universe does not list.
     pub sigs: Arena<SigId, TupleSet>,
     /// Every field. The kernel leaves the defined ones empty, and the analyzer fills them in.
     pub fields: Arena<FieldId, TupleSet>,

@@ -1,6 +1,8 @@
 //! Integers of any size, each in the form that gives the solver the most to propagate.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
 
 use alnico_ir::ArithmeticOp;
 
@@ -13,7 +15,7 @@ const TABLE_UP_TO: usize = 400;
 /// A count is compared in unary while its length times the threshold stays under this.
 const UNARY_UP_TO: i128 = 40_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Number {
     /// Distinct values in ascending order, exactly one of whose literals is true.
     Cases(Vec<(i128, Lit)>),
@@ -44,6 +46,37 @@ impl Number {
             Number::Tally { base, lits } => (*base, base + lits.len() as i128),
             Number::Bits { low, high, .. } => (*low, *high),
         }
+    }
+
+    /// Any value that these bits of two's complement can have.
+    pub fn of_bits(bits: Vec<Lit>) -> Number {
+        let half = 1 << (bits.len() - 1);
+        Number::Bits { bits, low: -half, high: half - 1 }
+    }
+
+    pub fn lits(&self) -> impl Iterator<Item = Lit> {
+        let (cases, lits) = match self {
+            Number::Cases(cases) => (&cases[..], &[][..]),
+            Number::Tally { lits, .. } | Number::Bits { bits: lits, .. } => (&[][..], &lits[..]),
+        };
+        cases.iter().map(|case| case.1).chain(lits.iter().copied())
+    }
+
+    pub fn map(&self, mut map: impl FnMut(Lit) -> Lit) -> Number {
+        match self {
+            Number::Cases(cases) => Number::Cases(cases.iter().map(|&(value, lit)| (value, map(lit))).collect()),
+            Number::Tally { base, lits } => {
+                Number::Tally { base: *base, lits: lits.iter().map(|&lit| map(lit)).collect() }
+            }
+            Number::Bits { bits, low, high } => {
+                Number::Bits { bits: bits.iter().map(|&bit| map(bit)).collect(), low: *low, high: *high }
+            }
+        }
+    }
+
+    /// Whether a literal for each of its values is cheap.
+    pub fn has_few_cases(&self) -> bool {
+        self.case_count().is_some_and(|count| count <= 65)
     }
 
     fn width(&self) -> u32 {
@@ -151,6 +184,26 @@ impl Circuit {
         Number::Bits { bits, low, high }
     }
 
+    /// A number in `values` that is the same as `number` wherever that is in them, which it may be.
+    pub fn narrowed(&mut self, number: &Number, values: Range<i128>) -> Number {
+        let (low, high) = number.range();
+        let (low, high) = (low.max(values.start), high.min(values.end - 1));
+        let bits = self.bits_of(number, width_of(low, high));
+        Self::bounded(&bits, low, high)
+    }
+
+    /// The number whose literal is true, where just one is.
+    pub fn choose_among(&mut self, choices: &[(Rc<Number>, Lit)]) -> Number {
+        let ranges = || choices.iter().map(|choice| choice.0.range());
+        let (low, high) = ranges().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0, 0));
+        let width = width_of(low, high);
+        let words: Vec<_> = choices.iter().map(|(number, _)| self.bits_of(number, width)).collect();
+        let bit = |bit: usize| {
+            self.select(&choices.iter().zip(&words).map(|(choice, word)| (choice.1, word[bit])).collect::<Vec<_>>())
+        };
+        Self::bounded(&(0..width as usize).map(bit).collect::<Vec<_>>(), low, high)
+    }
+
     /// Two's complement at `width`.
     pub fn wrap(&mut self, number: Number, width: u32) -> Number {
         if number.width() <= width {
@@ -159,13 +212,8 @@ impl Circuit {
             let cases = self.cases_of(&number);
             self.cases(cases.into_iter().map(|(value, lit)| (wrapped(value, width), lit)))
         } else {
-            Self::any_of_width(self.bits_of(&number, width))
+            Number::of_bits(self.bits_of(&number, width))
         }
-    }
-
-    fn any_of_width(bits: Vec<Lit>) -> Number {
-        let half = 1 << (bits.len() - 1);
-        Number::Bits { bits, low: -half, high: half - 1 }
     }
 
     /// Shifts work at `bitwidth`; every other result is exact.
@@ -177,7 +225,7 @@ impl Circuit {
             Add | Subtract | Divide | Remainder => a.width().max(b.width()) + 1,
             ShiftLeft | ShiftRight | ShiftRightUnsigned => {
                 let [a, b] = [a, b].map(|operand| self.bits_of(operand, bitwidth.max(1)));
-                return Ok(Self::any_of_width(self.shift_bits(op, &a, &b)));
+                return Ok(Number::of_bits(self.shift_bits(op, &a, &b)));
             }
         };
         if width > limits::NUMBER_BITS {
@@ -315,7 +363,7 @@ impl Circuit {
     }
 
     /// For each value in `values` that the number may have, where it does.
-    pub fn values_among(&mut self, number: &Number, values: std::ops::Range<i128>) -> Vec<(i128, Lit)> {
+    pub fn values_among(&mut self, number: &Number, values: Range<i128>) -> Vec<(i128, Lit)> {
         if let Number::Cases(cases) = number {
             return cases.iter().copied().filter(|(value, _)| values.contains(value)).collect();
         }

@@ -121,7 +121,7 @@ impl Cases {
         for swap in swaps(&self.system, usize::MAX).into_iter().flatten() {
             let pairs = || swap.frozen.iter().chain(&swap.changing);
             if !pairs().any(leaves) {
-                exchanges.push((swap.first.0, pairs().filter_map(place).collect()));
+                exchanges.push((swap.first, pairs().filter_map(place).collect()));
             }
         }
         exchanges

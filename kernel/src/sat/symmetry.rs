@@ -3,7 +3,6 @@
 //! Traces are ordered by their frozen cells and then state by state. The constraints keep the greatest trace of
 //! each orbit, so atoms come into use in index order. They are no part of the system: an engine may do without.
 
-use alnico_ir::Atom;
 use itertools::Itertools;
 
 use crate::circuit::Lit;
@@ -18,7 +17,7 @@ const CHANGING_PAIRS: usize = 10;
 
 /// The exchange of two neighbouring atoms, as the pairs of cells that trade places, the earlier first.
 pub struct Swap {
-    pub first: Atom,
+    pub first: u32,
     pub frozen: Vec<(Lit, Lit)>,
     pub changing: Vec<(Lit, Lit)>,
 }
@@ -28,24 +27,24 @@ pub fn swaps(system: &System, limit: usize) -> Vec<Vec<Swap>> {
     let layout = &system.layout;
     let mut swap_at: Vec<Option<Swap>> = layout.universe.ids().map(|_| None).collect();
     for first in layout.classes.iter().flat_map(|class| class.start..class.end - 1) {
-        swap_at[first as usize] = Some(Swap { first: Atom(first), frozen: Vec::new(), changing: Vec::new() });
+        swap_at[first as usize] = Some(Swap { first, frozen: Vec::new(), changing: Vec::new() });
     }
     let relations: Vec<&Matrix> =
         layout.sigs.values().skip(1).chain(layout.skolems()).chain(layout.fields.values()).collect();
     // A relation with one interchangeable column sorts those atoms by their rows, which breaks the most symmetry.
     let moving_columns = |relation: &Matrix| {
-        let moves = |atom: Atom| layout.classes.iter().any(|class| class.contains(&atom.0));
+        let moves = |atom: u32| layout.classes.iter().any(|class| class.contains(&atom));
         let ends = relation.cells.first().into_iter().chain(relation.cells.last());
-        ends.map(|cell| relation.atoms(cell.0).filter(|&atom| moves(atom)).count()).max()
+        ends.map(|cell| relation.elements(cell.0).filter(|&atom| moves(atom)).count()).max()
     };
     for relation in relations.into_iter().sorted_by_key(|relation| (moving_columns(relation), relation.arity)) {
         let is_frozen = relation.lits().all(|cell| system.circuit.is_frozen(cell));
         for &(tuple, cell) in &relation.cells {
-            let firsts = relation.atoms(tuple).flat_map(|atom| [atom.0.wrapping_sub(1), atom.0]);
+            let firsts = relation.elements(tuple).flat_map(|atom| [atom.wrapping_sub(1), atom]);
             for first in firsts.sorted_unstable().dedup() {
                 let Some(Some(swap)) = swap_at.get_mut(first as usize) else { continue };
                 let pairs = if is_frozen { &mut swap.frozen } else { &mut swap.changing };
-                let image = relation.pack(relation.atoms(tuple).map(|atom| exchanged(Atom(first), atom)));
+                let image = relation.pack(relation.elements(tuple).map(|atom| exchanged(first, atom)));
                 if pairs.len() < limit && image > tuple && relation.get(image) != cell {
                     pairs.push((cell, relation.get(image)));
                 }
@@ -58,9 +57,9 @@ pub fn swaps(system: &System, limit: usize) -> Vec<Vec<Swap>> {
 }
 
 /// The image of `atom` when `first` trades places with the atom after it.
-pub fn exchanged(first: Atom, atom: Atom) -> Atom {
-    match atom.0.wrapping_sub(first.0) {
-        0 => Atom(first.0 + 1),
+pub fn exchanged(first: u32, atom: u32) -> u32 {
+    match atom.wrapping_sub(first) {
+        0 => first + 1,
         1 => first,
         _ => atom,
     }

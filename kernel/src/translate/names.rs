@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::circuit::{Circuit, Gate, Lit};
-use crate::translate::ground::{Layout, Matrix};
+use crate::translate::ground::{FIRST_BIT, HAS_WORD, Layout, Matrix};
 
 pub struct Names {
     /// The tuple and the relation that an input is a cell of.
@@ -17,7 +17,12 @@ pub struct Names {
 impl Names {
     pub fn new(model: &Model, circuit: &Circuit, layout: &Layout) -> Names {
         let atoms = AtomNames::new(model, &layout.universe, |relation| certain(model, layout, relation));
-        let tuple_name = |relation: &Matrix, tuple| relation.atoms(tuple).map(|atom| atoms.name(atom)).join("->");
+        let element_name = |element| match layout.atom(element) {
+            Some(atom) => atoms.name(atom).to_owned(),
+            None if element == HAS_WORD => "$value".to_owned(),
+            None => format!("$bit{}", element - FIRST_BIT),
+        };
+        let tuple_name = |relation: &Matrix, tuple| relation.elements(tuple).map(element_name).join("->");
         let sigs = layout.sigs.iter().filter(|&(id, _)| model.sigs[id].kind != SigKind::Builtin);
         let sigs = sigs.map(|(id, cells)| (model.qualified(&model.sigs[id].name), cells));
         let field_names = model.field_names();
@@ -77,6 +82,6 @@ fn certain(model: &Model, layout: &Layout, relation: Relation) -> TupleSet {
     let is_unrivalled = |tuple| {
         rivals.as_ref().is_some_and(|rivals| rivals.iter().all(|&other| layout.sigs[other].get(tuple) == Lit::FALSE))
     };
-    let cells = matrix.cells.iter().filter(|&&(tuple, lit)| lit == Lit::TRUE || is_unrivalled(tuple));
-    TupleSet::from_sorted(matrix.arity, cells.flat_map(|cell| matrix.atoms(cell.0)).collect())
+    let cells = matrix.map(|tuple, lit| Lit::constant(lit == Lit::TRUE || is_unrivalled(tuple)));
+    layout.value(&cells, |cell| cell == Lit::TRUE)
 }

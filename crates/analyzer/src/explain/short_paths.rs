@@ -70,7 +70,7 @@ fn continuation(inquiry: &Inquiry, short: &Trace, snapshots: SigId, budget: &Con
     let is_snapshot = |atom: Atom| short.universe[atom] == AtomKind::Object(snapshots);
     let last_snapshot = short.universe.ids().rfind(|&atom| is_snapshot(atom));
     let added = problem.sizes().sigs[snapshots].atoms - short.states.len() as u32;
-    let moved = |atom: &Atom| if Some(*atom) > last_snapshot { Atom(atom.0 + added) } else { *atom };
+    let moved = |atom: &Atom| if Some(*atom) > last_snapshot { Atom(atom.0 + u64::from(added)) } else { *atom };
 
     let may_hold_snapshots = |relation| {
         model.type_of(relation).products.concat().iter().any(|&column| column == snapshots || column == SigId::UNIV)

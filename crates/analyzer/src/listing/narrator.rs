@@ -5,6 +5,7 @@ use alnico_ir::{
     Action, Behaviour, Command, Decl, Machine, Model, NamedValue, Quantifier, Reads, Semantics, Sizes, Step, Term,
     TermId, Trace, VarId,
 };
+use itertools::Itertools;
 
 /// A command's transition structure, over a copy of its model that has the terms for it.
 #[derive(Clone)]
@@ -28,7 +29,9 @@ impl Narrator {
         let witnesses = trace.witnesses.iter().filter(|witness| is_frozen(&witness.var));
         let env = witnesses.rfold(Env::default(), |env, witness| env.with(witness.var, witness.value.clone()));
         let step = |from| {
-            self.machine.actions.iter().find_map(|action| {
+            // Ruling an action out may take trying every integer, so the witnesses get a turn at all of them first.
+            [true, false].into_iter().cartesian_product(&self.machine.actions).find_map(|(is_quick, action)| {
+                evaluator.rely_on_witnesses(is_quick);
                 let env = evaluator.solutions((&action.parameters, action.body), true, 1, &env, from).ok()?.pop()?;
                 let arguments = self.arguments(action, &mut evaluator, &env, from);
                 let (name, span) = (action.name.text.clone(), action.name.span);

@@ -57,6 +57,9 @@ impl Listing {
                 Ok(Value::Bool(truth)) => Reading::Truth(truth),
                 Ok(Value::Number(number)) => Reading::Number(number),
                 Ok(Value::Set(tuples)) => Reading::Tuples(TupleSet::clone(&tuples)),
+                Ok(Value::Vast(region)) => {
+                    region.build().map_or_else(Reading::Gap, |set| Reading::Tuples(TupleSet::clone(&set)))
+                }
                 Err(gap) => Reading::Gap(gap),
             })
         })

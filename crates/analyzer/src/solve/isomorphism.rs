@@ -4,7 +4,7 @@
 
 use std::hash::BuildHasher;
 
-use alnico_ir::{AtomKind, Id, Trace};
+use alnico_ir::{Atom, AtomKind, Trace};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -42,16 +42,20 @@ impl Structure {
     fn of(trace: &Trace) -> Structure {
         let witnesses = trace.witnesses.iter().filter(|witness| witness.label.is_some()).map(|witness| &witness.value);
         let relations = trace.states.iter().flat_map(|state| state.sigs.values().chain(state.fields.values()));
-        let tuples = witnesses.chain(relations).enumerate().flat_map(|(number, value)| {
-            value.tuples().map(move |tuple| [number].into_iter().chain(tuple.iter().map(|atom| atom.index())).collect())
+        let values = witnesses.chain(relations).collect_vec();
+        let used = values.iter().flat_map(|value| value.atoms()).copied();
+        let atoms = used.chain(trace.universe.ids()).sorted_unstable().dedup().collect_vec();
+        let place = |atom: &Atom| atoms.partition_point(|other| other < atom);
+        let tuples = values.iter().enumerate().flat_map(|(number, value)| {
+            value.tuples().map(move |tuple| [number].into_iter().chain(tuple.iter().map(place)).collect())
         });
-        let fixed = |(atom, kind): (alnico_ir::Atom, &AtomKind)| match kind {
+        let fixed = |&atom: &Atom| match trace.universe[atom] {
             AtomKind::Object(_) => 0,
-            _ => mix((0, atom.index())),
+            _ => mix((0, atom)),
         };
         let shape = (trace.states.len(), trace.loop_to);
         let mut structure = Structure { tuples: tuples.collect(), shape, colours: Vec::new() };
-        structure.colours = structure.refine(trace.universe.iter().map(fixed).collect());
+        structure.colours = structure.refine(atoms.iter().map(fixed).collect());
         structure
     }
 

@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use alnico_eval::Evaluator;
-use alnico_ir::{Command, CommandKind, Model, Semantics, SigId, Sizes, Steps, Time, Trace};
-use alnico_kernel::{Control, ExportError, Format, Limit, Options, Search, limits};
+use alnico_ir::{Command, CommandKind, MAX_BITWIDTH, Model, Semantics, SigId, Sizes, Steps, Time, Trace};
+use alnico_kernel::{Control, ExportError, Format, Limit, Options, Search};
 use alnico_syntax::Diagnostic;
 
 use crate::listing::Narrator;
@@ -112,12 +112,8 @@ impl Problem {
 
     /// The same command with more integers, and sequences as long as before.
     pub(crate) fn widened(&self, bitwidth: u32) -> Result<Problem, Fault> {
-        if bitwidth > limits::ATOMS.ilog2() {
-            let message = format!(
-                "a number does not fit `{} Int`, and `{bitwidth} Int` is past the limit of {} atoms",
-                self.sizes.bitwidth,
-                limits::ATOMS
-            );
+        if bitwidth > MAX_BITWIDTH {
+            let message = format!("a number does not fit even `{MAX_BITWIDTH} Int`, which is the limit");
             return Err(Limit::Size { message, span: self.heading.span }.into());
         }
         let mut command = self.command.clone();

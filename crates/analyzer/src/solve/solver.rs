@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use alnico_eval::Gap;
 use alnico_ir::{Relation, Time, Trace, TupleSet};
-use alnico_kernel::{Cause, Control, Hazard, Hazards, Move, Options, Outcome, Probe, ProofSummary, Search, Statistics};
+use alnico_kernel::{
+    Cause, Control, Hazard, Hazards, Limit, Move, Options, Outcome, Probe, ProofSummary, Search, Statistics,
+};
 use alnico_syntax::Span;
 use itertools::Itertools;
 
@@ -219,6 +221,11 @@ impl Solver {
         {
             if violation.gap == Some(Gap::Unknown) {
                 control.check()?;
+                if trace.universe.unlisted() > 0 {
+                    let message =
+                        "there may be an instance, but checking it would take trying every integer".to_owned();
+                    return Err(Limit::Size { message, span: violation.span }.into());
+                }
             }
             let what = format!("the solver's instance failed its re-check: {violation}");
             return Err(Fault::internal(&what, violation.span));

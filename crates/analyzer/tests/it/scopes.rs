@@ -52,7 +52,7 @@ fn impossible_scopes_are_errors() {
         ("var sig A {} run {} for exactly 2 A", "cannot be exact"),
         ("var sig A {} var sig B extends A {} run {} for 2 but 1 B", "not top-level"),
         ("run {} for 1 but 1 String", "must be exact"),
-        ("run {} for 31 Int", "at most 30"),
+        ("run {} for 33 Int", "at most 32"),
         ("run {} for 3 Int, 4 seq", "needs `4 Int`"),
     ] {
         assert!(sizes(text).contains(expected), "{text}: {}", sizes(text));

@@ -100,7 +100,9 @@ impl Survey<'_, '_> {
         let mut model = self.model.clone();
         let relations = model.relations().filter(|relation| !model.is_defined(*relation)).collect_vec();
         model.facts.clear();
-        let atoms = state.sigs[alnico_ir::SigId::UNIV].atoms().iter();
+        let copies = declared(&edge.enabled.0).filter_map(|var| copy.get(var));
+        let values = state.sigs.values().chain(state.fields.values()).chain(copies);
+        let atoms = values.flat_map(|value| value.atoms()).sorted_unstable().dedup();
         let names = model.name_atoms(atoms.map(|atom| (*atom, &trace.universe[*atom])), Some);
         for relation in relations {
             let (term, value) = (model.relation_term(relation), model.literal(&state[relation], &names));

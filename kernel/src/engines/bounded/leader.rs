@@ -30,10 +30,13 @@ pub fn leader(system: &System, mut trace: Trace) -> Trace {
     }
 }
 
-fn renamed(trace: &Trace, first: Atom) -> Trace {
-    let rename = |value: &TupleSet| {
-        TupleSet::from_unsorted(value.arity(), value.tuples().flatten().map(|&atom| exchanged(first, atom)).collect())
+fn renamed(trace: &Trace, first: u32) -> Trace {
+    let image = |&atom: &Atom| match trace.universe.position(atom) {
+        Some(position) => trace.universe.at(exchanged(first, position as u32) as usize),
+        None => atom,
     };
+    let rename =
+        |value: &TupleSet| TupleSet::from_unsorted(value.arity(), value.tuples().flatten().map(image).collect());
     let state = |state: &State| State {
         sigs: state.sigs.values().map(rename).collect(),
         fields: state.fields.values().map(rename).collect(),

@@ -26,9 +26,10 @@ fn cells(system: &System, pins: &[Pin]) -> impl Iterator<Item = (Lit, usize)> {
             Relation::Sig(sig) => &system.layout.sigs[sig],
             Relation::Field(field) => &system.layout.fields[field],
         };
-        let is_wanted = |tuple| pin.value.contains(&matrix.atoms(tuple).collect::<Vec<_>>());
-        let is_possible = matrix.cells.iter().filter(|cell| is_wanted(cell.0)).count() == pin.value.len();
-        let signed = matrix.cells.iter().map(move |&(tuple, cell)| cell.negated_if(!is_wanted(tuple)));
+        let wanted = system.layout.true_cells(matrix, &pin.value);
+        let is_possible = wanted.iter().all(|&tuple| matrix.get(tuple) != Lit::FALSE);
+        let signed =
+            matrix.cells.iter().map(move |(tuple, cell)| cell.negated_if(wanted.binary_search(tuple).is_err()));
         signed.chain([Lit::FALSE.negated_if(is_possible)]).map(|cell| (cell, pin.state))
     })
 }

@@ -54,7 +54,7 @@ impl Solution {
     /// The same for a trace that was decoded earlier.
     pub fn of_trace(system: &System, trace: &Trace) -> Solution {
         let signed = |(relation, value): (&Matrix, &TupleSet)| {
-            let tuples: Vec<_> = value.tuples().map(|tuple| relation.pack(tuple.iter().copied())).collect();
+            let tuples = system.layout.true_cells(relation, value);
             let open = relation.cells.iter().filter(|cell| !cell.1.is_constant());
             open.map(|&(tuple, cell)| cell.negated_if(tuples.binary_search(&tuple).is_err())).collect::<Vec<_>>()
         };
@@ -89,10 +89,7 @@ impl Solution {
     /// Must follow [`Solution::read`] with no clause added between.
     pub fn decode(&self, encoding: &Encoding) -> Trace {
         let (unrolling, system) = (&encoding.unrolling, &encoding.unrolling.system);
-        let value = |relation: &Matrix, state| {
-            let tuples = relation.cells.iter().filter(|cell| unrolling.value(cell.1, state));
-            TupleSet::from_sorted(relation.arity, tuples.flat_map(|cell| relation.atoms(cell.0)).collect())
-        };
+        let value = |relation: &Matrix, state| system.layout.value(relation, |cell| unrolling.value(cell, state));
         let state = |state| {
             let mut sigs: Arena<SigId, _> = system.layout.sigs.values().map(|it| value(it, state)).collect();
             // The layout's `univ` has every atom that the scopes allow; a state's has those in use.

@@ -7,6 +7,7 @@ use alnico_ir::{Arena, AtomKind, Model, SigId, Sizes, Span, Universe, with_stack
 use crate::{Limit, limits};
 
 pub struct Atoms {
+    /// Those that have cells of their own, which the integers do not if they are words.
     pub universe: Universe,
     pub sigs: Arena<SigId, SigAtoms>,
     /// Runs of atoms that no signature's bounds tell apart.
@@ -34,13 +35,13 @@ pub struct SigAtoms {
 
 impl Atoms {
     /// With `may_allot`, some instances are lost that are others with their atoms renamed.
-    pub fn new(model: &Model, sizes: &Sizes, may_allot: bool, span: Span) -> Result<Atoms, Limit> {
-        let integers = sizes.integers();
+    pub fn new(model: &Model, sizes: &Sizes, may_allot: bool, has_words: bool, span: Span) -> Result<Atoms, Limit> {
+        let integers = if has_words { 0..0 } else { sizes.integers() };
         let objects: u64 = model.top_level_sigs().map(|sig| u64::from(sizes.sigs[sig].atoms)).sum();
         let total = objects + (integers.end - integers.start) as u64 + sizes.strings.len() as u64;
         if total > limits::ATOMS {
-            let message =
-                format!("the scopes ask for {total} atoms, integers included; the limit is {}", limits::ATOMS);
+            let what = if has_words { "atoms" } else { "atoms, integers included" };
+            let message = format!("the scopes ask for {total} {what}; the limit is {}", limits::ATOMS);
             return Err(Limit::Size { message, span });
         }
         let strings = sizes.strings.iter().cloned().map(AtomKind::Str);

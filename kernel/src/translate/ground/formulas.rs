@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use alnico_ir::{BinaryOp, CommandError};
 
-use super::sets::Region;
-use super::{Cached, Grounded, Grounder, WitnessCells};
+use super::{Cached, FIRST_VALUE, Grounded, Grounder, WitnessCells};
 use crate::Levers;
 use crate::circuit::{Lit, Lits};
 use crate::translate::logic::{Binder, Node, Ref};
@@ -38,10 +37,15 @@ impl Grounder<'_> {
 
     fn has_changing_binding(&self, formula: Ref) -> bool {
         let free = self.logic.facts(formula).free;
-        let skolem = |level: usize| (self.bindings[level] as usize).checked_sub(self.atoms.universe.len());
-        let mut skolems =
-            (0..(u128::BITS - free.leading_zeros()) as usize).filter(|level| free >> level & 1 == 1).filter_map(skolem);
-        skolems.any(|skolem| self.values[skolem].lits().any(|lit| !self.circuit.is_frozen(lit)))
+        let changes = |binding: u32| match binding.checked_sub(FIRST_VALUE) {
+            Some(skolem) => self.values[skolem as usize].cells.iter().any(|&(tuple, lit)| {
+                let mut elements = self.values[skolem as usize].elements(tuple);
+                !self.circuit.is_frozen(lit) || elements.any(|element| self.is_changing_word(element))
+            }),
+            None => self.is_changing_word(binding),
+        };
+        let levels = (0..(u128::BITS - free.leading_zeros()) as usize).filter(|level| free >> level & 1 == 1);
+        levels.map(|level| self.bindings[level]).any(changes)
     }
 
     fn cached_formula(
@@ -74,7 +78,7 @@ impl Grounder<'_> {
             Node::Equal(left, right) => self.equal(left, right)?,
             Node::Some(set) => self.some(set)?,
             Node::Lone(set) => {
-                let lits: Vec<_> = self.set(set)?.lits().collect();
+                let lits: Vec<_> = self.countable_set(set)?.lits().collect();
                 self.circuit.at_most_one(&lits)
             }
             Node::Less(left, right) => {
@@ -113,18 +117,31 @@ impl Grounder<'_> {
                     );
                     return Err(CommandError { message, span: variable.span }.into());
                 }
-                let ceiling = self.set(binder.set)?;
-                let cells = self.variables(&ceiling, when == When::Repeatedly);
+                let ceiling = self.hull(binder.set)?;
+                let cells = self.variables(&ceiling, when == When::Repeatedly, 0)?;
                 self.witnesses.push(WitnessCells { var, label: None, cells: cells.clone() });
                 self.with_value(formula, binder, cells, when)
             }
             Node::All(binder) if formula.is_negated() && self.is_worth_a_skolem(binder, when)? => {
-                let range = self.set(binder.set)?;
-                let choice = self.variables(&range, when == When::Repeatedly).determining(1);
+                let ceiling = self.hull(binder.set)?;
+                let choice = self.variables(&ceiling, when == When::Repeatedly, 1)?;
                 let lits: Vec<_> = choice.lits().collect();
                 self.invariant.extend([self.circuit.at_most_one(&lits), self.circuit.any(lits.iter().copied())]);
-                let mut conjuncts: Lits =
-                    range.pairs(&choice).map(|(_, is_in, chosen)| self.circuit.implies(chosen, is_in)).collect();
+                let range = if self.is_vast(binder.set) { self.region(binder.set)? } else { self.cells(ceiling) };
+                let mut conjuncts = Lits::new();
+                for &(atom, chosen) in &choice.cells {
+                    let is_in = self.contains(&range, atom)?;
+                    conjuncts.push(self.circuit.implies(chosen, is_in));
+                }
+                // The evaluator cannot try every word.
+                if !self.words.is_concrete(&choice) {
+                    let variables = self.logic.variables_over(binder.set);
+                    self.witnesses.extend(variables.map(|var| WitnessCells {
+                        var,
+                        label: None,
+                        cells: choice.clone(),
+                    }));
+                }
                 conjuncts.push(self.with_value(formula, binder, choice, when)?);
                 Ok(self.circuit.all(conjuncts))
             }
@@ -150,16 +167,18 @@ impl Grounder<'_> {
 
     /// A skolem makes one copy of the body serve every atom, which pays where nothing multiplies it.
     fn is_worth_a_skolem(&mut self, binder: Binder, when: When) -> Grounded<bool> {
-        let atom_count = self.atoms.universe.len() as u32;
         let under_atoms =
-            (0..u128::BITS as usize).any(|level| self.in_scope >> level & 1 == 1 && self.bindings[level] < atom_count);
+            (0..u128::BITS as usize).any(|level| self.in_scope >> level & 1 == 1 && self.bindings[level] < FIRST_VALUE);
         let lever = if when == When::Repeatedly { Levers::STEP_SKOLEMS } else { Levers::SKOLEMS };
         let is_sound = when != When::Repeatedly || !self.is_held(binder);
+        if self.is_vast(binder.set) {
+            return Ok(is_sound);
+        }
         Ok(self.levers.has(lever) && is_sound && !under_atoms && self.set(binder.set)?.cells.len() > 1)
     }
 
     fn with_value(&mut self, formula: Ref, binder: Binder, value: super::Matrix, when: When) -> Grounded<Lit> {
-        let binding = (self.atoms.universe.len() + self.values.len()) as u32;
+        let binding = FIRST_VALUE + self.values.len() as u32;
         self.values.push(Rc::new(value));
         self.bound(formula, binder, binding, |grounder| grounder.implicant(!binder.body, when))
     }
@@ -192,7 +211,7 @@ impl Grounder<'_> {
                 scoped if scoped != formula.unsigned() => operand(self, scoped, When::Initially)?,
                 _ => {
                     let mut lits = Lits::new();
-                    for &(atom, is_in) in &self.set(binder.set)?.cells {
+                    for &(atom, is_in) in &self.range(binder, !binder.body)?.cells {
                         let holds = self.bound(formula, binder, atom as u32, |grounder| {
                             operand(grounder, binder.body, When::Initially)
                         })?;
@@ -233,8 +252,9 @@ impl Grounder<'_> {
     }
 
     fn subset(&mut self, left: Ref, right: Ref) -> Grounded<Lit> {
-        let (left, right) = (self.set(left)?, self.region(right)?);
-        let pairs: Vec<_> = left.cells.iter().map(|&(tuple, lit)| (lit, self.contains(&right, tuple))).collect();
+        let (left, right) = self.set_and_region(left, right)?;
+        let pairs = left.cells.iter().map(|&(tuple, lit)| Ok((lit, self.contains(&right, tuple)?)));
+        let pairs: Vec<_> = pairs.collect::<Grounded<_>>()?;
         let clauses: Lits = pairs.iter().map(|&(lit, is_in)| self.circuit.implies(lit, is_in)).collect();
         let holds = self.circuit.all(clauses);
         if !(left.is_lone() && self.levers.has(Levers::SHAPES)) {
@@ -246,6 +266,18 @@ impl Grounder<'_> {
 
     fn equal(&mut self, left: Ref, right: Ref) -> Grounded<Lit> {
         let (left, right) = (self.set(left)?, self.set(right)?);
+        if !self.words.is_concrete(&left) || !self.words.is_concrete(&right) {
+            let (left, right) = (self.listed(left)?, self.listed(right)?);
+            let mut clauses = Lits::new();
+            for (part, whole) in [(&left, &right), (&right, &left)] {
+                let whole = self.cells(Rc::clone(whole));
+                for &(tuple, lit) in &part.cells {
+                    let is_in = self.contains(&whole, tuple)?;
+                    clauses.push(self.circuit.implies(lit, is_in));
+                }
+            }
+            return Ok(self.circuit.all(clauses));
+        }
         let same: Lits = left.pairs(&right).map(|(_, a, b)| self.circuit.iff(a, b)).collect();
         let holds = self.circuit.all(same);
         let are_choices = [&left, &right].iter().all(|side| side.is_lone() && side.cells.len() > 2);
@@ -263,13 +295,15 @@ impl Grounder<'_> {
         if let (&Node::Binary(BinaryOp::Intersection, left, right), true) =
             (self.logic.node(set), self.levers.has(Levers::SHAPES))
             && self.logic.arity(set) == 1
+            && !self.is_vast(left)
+            && !self.is_vast(right)
         {
             let (left, right) = (self.set(left)?, self.set(right)?);
             let (choice, other) = if left.is_lone() { (left, right) } else { (right, left) };
             if choice.is_lone() {
-                let other = Region::Cells(other);
-                let choices: Vec<_> =
-                    choice.cells.iter().map(|&(atom, lit)| (lit, self.contains(&other, atom))).collect();
+                let other = self.cells(other);
+                let choices = choice.cells.iter().map(|&(atom, lit)| Ok((lit, self.contains(&other, atom)?)));
+                let choices: Vec<_> = choices.collect::<Grounded<_>>()?;
                 return Ok(self.circuit.select(&choices));
             }
         }

@@ -1,13 +1,18 @@
 //! Sparse relations over circuit literals. Their cost follows the tuples they may hold, not the universe.
 
-use alnico_ir::Atom;
 use itertools::{EitherOrBoth, Itertools};
 
 use crate::circuit::{Circuit, Lit, Lits};
 use crate::limits;
 
-/// A tuple's atoms packed in one word, the first in the highest bits, so that words sort as tuples do.
+/// A tuple's *elements*, which number its atoms and [words](super::words), packed with the first in the highest bits.
 pub type Tuple = u128;
+
+/// The bits of an element where there are words. Atoms alone take fewer.
+pub const WORD_ELEMENT_BITS: u32 = limits::ATOMS.ilog2() + 1;
+
+/// An element that stands for each integer in turn, as in the cells of `Int` and `univ`.
+pub const EVERY_INTEGER: u32 = (1 << WORD_ELEMENT_BITS) - 1;
 
 #[derive(Clone, Debug)]
 pub struct Matrix {
@@ -47,7 +52,16 @@ impl Matrix {
 
     /// Whether it is known to hold at most one tuple.
     pub fn is_lone(&self) -> bool {
-        self.cells.len() <= 1 || (self.arity == 1 && self.determined == 1)
+        self.has_one_tuple_at_most() || (self.arity == 1 && self.determined == 1)
+    }
+
+    fn has_one_tuple_at_most(&self) -> bool {
+        self.cells.len() <= 1 && !self.has_every_integer()
+    }
+
+    pub fn has_every_integer(&self) -> bool {
+        self.atom_bits == WORD_ELEMENT_BITS
+            && self.cells.iter().any(|cell| self.elements(cell.0).contains(&EVERY_INTEGER))
     }
 
     pub fn lits(&self) -> impl Iterator<Item = Lit> + '_ {
@@ -58,12 +72,28 @@ impl Matrix {
         self.cells.binary_search_by_key(&tuple, |cell| cell.0).map_or(Lit::FALSE, |found| self.cells[found].1)
     }
 
-    pub fn atoms(&self, tuple: Tuple) -> impl Iterator<Item = Atom> + '_ {
-        (0..self.arity).rev().map(move |column| Atom((tuple >> (column * self.atom_bits) & self.mask(1)) as u32))
+    pub fn element(&self, tuple: Tuple, column: u32) -> u32 {
+        (tuple >> ((self.arity - 1 - column) * self.atom_bits) & self.mask(1)) as u32
     }
 
-    pub fn pack(&self, atoms: impl IntoIterator<Item = Atom>) -> Tuple {
-        atoms.into_iter().fold(0, |tuple, atom| tuple << self.atom_bits | Tuple::from(atom.0))
+    pub fn elements(&self, tuple: Tuple) -> impl Iterator<Item = u32> + '_ {
+        (0..self.arity).map(move |column| self.element(tuple, column))
+    }
+
+    pub fn pack(&self, elements: impl IntoIterator<Item = u32>) -> Tuple {
+        elements.into_iter().fold(0, |tuple, element| tuple << self.atom_bits | Tuple::from(element))
+    }
+
+    pub fn replaced(&self, tuple: Tuple, column: u32, element: u32) -> Tuple {
+        let shift = (self.arity - 1 - column) * self.atom_bits;
+        tuple & !(self.mask(1) << shift) | Tuple::from(element) << shift
+    }
+
+    /// The cells that have the first `columns` elements of `tuple`.
+    pub fn sharing_prefix(&self, tuple: Tuple, columns: u32) -> &[(Tuple, Lit)] {
+        let rest = self.mask(self.arity - columns);
+        let later = &self.cells[self.cells.partition_point(|cell| cell.0 < tuple & !rest)..];
+        &later[..later.partition_point(|cell| cell.0 <= tuple | rest)]
     }
 
     /// Selects the last `columns` atoms of a tuple.
@@ -76,7 +106,7 @@ impl Matrix {
     }
 
     /// The cells whose first atom is `atom`.
-    fn row(&self, atom: Tuple) -> &[(Tuple, Lit)] {
+    pub(super) fn row(&self, atom: Tuple) -> &[(Tuple, Lit)] {
         let rest = &self.cells[self.cells.partition_point(|cell| self.first_atom(cell.0) < atom)..];
         &rest[..rest.partition_point(|cell| self.first_atom(cell.0) == atom)]
     }
@@ -120,7 +150,7 @@ impl Matrix {
     }
 
     pub fn known_determined(&self) -> u32 {
-        if self.cells.len() <= 1 { u32::MAX >> (u32::BITS - self.arity) } else { self.determined }
+        if self.has_one_tuple_at_most() { u32::MAX >> (u32::BITS - self.arity) } else { self.determined }
     }
 
     pub fn restrict_domain(&self, set: &Matrix, circuit: &mut Circuit) -> Matrix {

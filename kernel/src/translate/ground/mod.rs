@@ -11,23 +11,30 @@ mod layout;
 mod matrix;
 mod numbers;
 mod partial;
+mod ranges;
+mod regions;
 mod relations;
 mod sets;
+mod symbolic;
+mod words;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use alnico_ir::{Arena, Command, FieldId, Model, Relation, SigId, Sizes, Span, Time, with_stack};
+use alnico_ir::{Arena, Command, FieldId, Model, Relation, SigId, Sizes, Span, Time, Universe, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use self::atoms::Atoms;
 use self::formulas::When;
 use self::hazards::HazardLog;
-pub use self::layout::Layout;
 use self::layout::WitnessCells;
+pub use self::layout::{HAS_WORD, Layout};
 pub use self::matrix::Matrix;
+use self::matrix::{EVERY_INTEGER, Tuple, WORD_ELEMENT_BITS};
 use self::partial::Definition;
+pub use self::words::FIRST_BIT;
+use self::words::Words;
 use crate::circuit::{Circuit, Lit, Number};
 use crate::translate::logic::{Binder, FieldShape, Formulas, Levels, Logic, Node, Ref, Requirements, Skolem, SkolemId};
 use crate::{Control, Failure, Hazards, Levers, Limit, Options, Probe, limits};
@@ -50,8 +57,13 @@ pub struct Grounding {
     pub hazards: Hazards,
 }
 
-/// An index into [`Grounder::values`], or below their start an atom.
+/// An element, or from [`FIRST_VALUE`] on a place in [`Grounder::values`].
 type Binding = u32;
+
+const FIRST_VALUE: Binding = EVERY_INTEGER + 1;
+
+/// Up to this bit width, a cell for each integer propagates better than a word does.
+const WIDEST_ATOMS: u32 = 7;
 
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
@@ -77,7 +89,12 @@ struct Grounder<'a> {
     wrap_width: Option<u32>,
     logic: Logic,
     atoms: Atoms,
+    words: Words,
+    /// Which nodes [are vast](Grounder::is_vast).
+    vast: FxHashMap<Ref, bool>,
     atom_bits: u32,
+    /// The place of what was last begun to be grounded.
+    place: Span,
     snapshots: Option<SigId>,
     circuit: Circuit,
     invariant: Vec<Lit>,
@@ -114,11 +131,14 @@ impl Grounding {
         probe: Option<Probe>,
         control: &Control,
     ) -> Grounded<Grounding> {
-        let may_allot = options.symmetry > 0 && options.levers.has(Levers::ALLOTMENT);
-        let atoms = Atoms::new(model, sizes, may_allot, command.name.span)?;
         let Requirements { logic, formulas, sites, fields, skolems, orders } =
             Requirements::new(model, command, sizes, options.semantics, probe, control)?;
         let Formulas { initial, invariant, step, end } = formulas;
+        let widest_atoms = if options.levers.has(Levers::NARROW_ATOMS) { WIDEST_ATOMS } else { 0 };
+        let widest_tuple = model.fields.values().map(|field| field.ty.arity).fold(logic.widest_arity(), u32::max);
+        let has_words = sizes.bitwidth > widest_atoms && widest_tuple * WORD_ELEMENT_BITS <= Tuple::BITS;
+        let may_allot = options.symmetry > 0 && options.levers.has(Levers::ALLOTMENT);
+        let atoms = Atoms::new(model, sizes, may_allot, has_words, command.name.span)?;
         let wraps = options.semantics.ints == alnico_ir::IntMode::Wrap && sizes.bitwidth > 0;
         let mut grounder = Grounder {
             model,
@@ -127,7 +147,10 @@ impl Grounding {
             levers: options.levers,
             wrap_width: wraps.then_some(sizes.bitwidth),
             logic,
-            atom_bits: atoms.atom_bits(),
+            words: Words::new(has_words.then_some(atoms.universe.len() as u32)),
+            vast: FxHashMap::default(),
+            atom_bits: if has_words { WORD_ELEMENT_BITS } else { atoms.atom_bits() },
+            place: command.name.span,
             atoms,
             snapshots: if let Time::Path { snapshots, .. } = command.time { Some(snapshots) } else { None },
             circuit: Circuit::default(),
@@ -232,8 +255,34 @@ impl Grounder<'_> {
             witnesses.push(WitnessCells { var: skolem.var, label: Some(skolem.label.clone()), cells });
         }
         witnesses.append(&mut self.witnesses);
-        let universe = Arc::new(std::mem::take(&mut self.atoms.universe));
-        Ok(Layout { universe, sigs, fields, witnesses, classes: std::mem::take(&mut self.atoms.classes) })
+        let (mut universe, integers) = (std::mem::take(&mut self.atoms.universe), self.sizes.integers());
+        if self.words.are_used() {
+            universe = Universe::with_unlisted(integers.clone(), universe);
+            let witnesses = witnesses.iter_mut().map(|witness| &mut witness.cells);
+            for matrix in sigs.values_mut().chain(fields.values_mut()).chain(witnesses) {
+                *matrix = self.in_bits(matrix);
+            }
+        }
+        let (classes, constants) = (std::mem::take(&mut self.atoms.classes), self.words.constants().collect());
+        Ok(Layout { universe: Arc::new(universe), sigs, fields, witnesses, classes, integers, constants })
+    }
+
+    /// A stored relation as a [`Layout`] has it.
+    fn in_bits(&self, matrix: &Matrix) -> Matrix {
+        let mut cells = Vec::new();
+        for &(tuple, lit) in &matrix.cells {
+            let column = self.words.concrete_prefix(matrix, tuple);
+            if column == matrix.arity {
+                cells.push((tuple, lit));
+            } else if let Some(word) = self.words.number(matrix.element(tuple, column)) {
+                cells.push((matrix.replaced(tuple, column, HAS_WORD), lit));
+                cells.extend(
+                    (FIRST_BIT..).zip(word.lits()).map(|(bit, lit)| (matrix.replaced(tuple, column, bit), lit)),
+                );
+            }
+        }
+        cells.sort_unstable();
+        matrix.like(cells)
     }
 
     /// Grounds `node` once for each valuation of its free variables.
@@ -247,6 +296,7 @@ impl Grounder<'_> {
         let (mut free, span) = (facts.free, facts.span);
         // A skolem chosen for one moment cannot serve another.
         let may_recur = (facts.parents > 1 || free != self.in_scope || free == 0) && when != Some(When::Once);
+        self.place = if span.is_generated() { self.place } else { span };
         self.steps = self.steps.wrapping_add(1);
         if self.steps.is_multiple_of(1024) {
             self.check_limits(span)?;

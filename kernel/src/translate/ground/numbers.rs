@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use alnico_ir::{Relation, SigId};
+
 use super::matrix::{Matrix, Tuple};
 use super::{Cached, Grounded, Grounder};
 use crate::circuit::{Lit, Number, TooWide};
@@ -31,14 +33,21 @@ impl Grounder<'_> {
         let zero = Number::constant(0);
         Ok(match *self.logic.node(node) {
             Node::Constant(value) => Ok(Number::constant(value.into())),
-            Node::Count(set) => Ok(Number::tally(0, self.set(set)?.lits())),
+            Node::Count(set)
+                if self.words.are_used()
+                    && matches!(self.logic.node(set), Node::Relation(Relation::Sig(SigId::INT), _)) =>
+            {
+                Ok(Number::constant(1 << self.sizes.bitwidth))
+            }
+            Node::Count(set) => Ok(Number::tally(0, self.countable_set(set)?.lits())),
             Node::SumOf(set) => {
-                let set = self.set(set)?;
+                let set = self.countable_set(set)?;
                 self.sum_of(&set)
             }
             Node::Sum(binder) => {
                 let mut terms = Vec::new();
-                for &(atom, is_in) in &self.set(binder.set)?.cells {
+                let range = self.range(binder, Ref::TRUE)?;
+                for &(atom, is_in) in &self.distinct(range)?.cells {
                     let term = self.bound(node, binder, atom as u32, |grounder| grounder.number(binder.body))?;
                     terms.push(self.circuit.choose_number(is_in, &term, &zero));
                 }
@@ -58,10 +67,21 @@ impl Grounder<'_> {
     }
 
     fn sum_of(&mut self, set: &Matrix) -> Result<Number, TooWide> {
-        let integers = self.sizes.integers();
-        let values = set.cells.iter().map(|&(atom, lit)| (atom as i128 + i128::from(integers.start), lit));
-        let values: Vec<_> =
-            values.take_while(|&(value, _)| value < integers.end.into()).filter(|case| case.0 != 0).collect();
+        if !self.words.is_concrete(set) {
+            let words =
+                set.cells.iter().filter_map(|&(word, lit)| Some((Rc::clone(self.words.number(word as u32)?), lit)));
+            let (words, zero) = (words.collect::<Vec<_>>(), Number::constant(0));
+            let terms: Vec<_> =
+                words.iter().map(|(number, lit)| self.circuit.choose_number(*lit, number, &zero)).collect();
+            return self.circuit.sum(&terms);
+        }
+        let integers = self.integers();
+        let value = |element: Tuple| match self.words.are_used() {
+            true => self.words.constant(element as u32),
+            false => Some(integers.start + element as i128).filter(|value| integers.contains(value)),
+        };
+        let values = set.cells.iter().filter_map(|&(element, lit)| Some((value(element)?, lit)));
+        let values: Vec<_> = values.filter(|case| case.0 != 0).collect();
         if set.is_lone() && self.levers.has(Levers::SHAPES) {
             let is_zero = !self.circuit.any(values.iter().map(|case| case.1));
             return Ok(self.circuit.cases(values.into_iter().chain([(0, is_zero)])));
@@ -74,17 +94,41 @@ impl Grounder<'_> {
     pub(super) fn atom_of(&mut self, node: Ref) -> Grounded<Matrix> {
         let (number, integers) = (self.number(node)?, self.sizes.integers());
         self.note_atom(node, &number);
+        if self.words.are_used() {
+            return self.as_words(&number);
+        }
         let values = self.circuit.values_among(&number, integers.start.into()..integers.end.into());
         let cells = values.into_iter().map(|(value, lit)| ((value - i128::from(integers.start)) as Tuple, lit));
         Ok(Matrix::new(1, self.atom_bits, cells).determining(1))
     }
 
+    /// The set of a number, which is empty if that does not fit.
+    pub(super) fn as_words(&mut self, number: &Number) -> Grounded<Matrix> {
+        let mut cells = Vec::new();
+        if number.has_few_cases() {
+            for (value, lit) in self.circuit.values_among(number, self.integers()) {
+                cells.push((self.word(Number::constant(value))?.into(), lit));
+            }
+        } else if let fits = self.number_fits(number)
+            && fits != Lit::FALSE
+        {
+            let narrowed = self.circuit.narrowed(number, self.integers());
+            cells.push((self.word(narrowed)?.into(), fits));
+        }
+        Ok(self.merged(1, cells).determining(1))
+    }
+
     pub(super) fn fits(&mut self, node: Ref) -> Grounded<Lit> {
-        let (number, integers) = (self.number(node)?, self.sizes.integers());
+        let number = self.number(node)?;
         self.note_atom(node, &number);
+        Ok(self.number_fits(&number))
+    }
+
+    fn number_fits(&mut self, number: &Number) -> Lit {
+        let integers = self.integers();
         let [too_low, low_enough] =
-            [integers.start, integers.end].map(|limit| self.circuit.less(&number, &Number::constant(limit.into())));
-        Ok(self.circuit.and(!too_low, low_enough))
+            [integers.start, integers.end].map(|limit| self.circuit.less(number, &Number::constant(limit)));
+        self.circuit.and(!too_low, low_enough)
     }
 
     pub(super) fn divides(&mut self, node: Ref) -> Grounded<Lit> {

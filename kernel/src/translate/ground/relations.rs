@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use alnico_ir::{Atom, FieldId, Relation, SigId, SigKind, with_stack};
+use alnico_ir::{FieldId, Relation, SigId, SigKind, with_stack};
 use itertools::Itertools;
 
-use super::matrix::{Matrix, Tuple};
+use super::matrix::{EVERY_INTEGER, Matrix, Tuple};
 use super::{Grounded, Grounder};
-use crate::circuit::Lit;
+use crate::circuit::{Lit, Number};
 use crate::translate::logic::{Order, SkolemId};
 
 impl Grounder<'_> {
@@ -15,7 +15,13 @@ impl Grounder<'_> {
     /// variables that change.
     pub(super) fn declare_hierarchy(&mut self) -> Grounded<()> {
         for builtin in [SigId::UNIV, SigId::INT, SigId::SEQ_INT, SigId::STRING] {
-            let atoms = self.constant(1, self.atoms.sigs[builtin].owned.iter().map(|&atom| atom.into()));
+            let mut elements = self.atoms.sigs[builtin].owned.clone();
+            match builtin {
+                SigId::UNIV | SigId::INT if self.words.are_used() => elements.push(EVERY_INTEGER),
+                SigId::SEQ_INT if self.words.are_used() => elements = self.list(0..self.sizes.max_seq.into())?,
+                _ => {}
+            }
+            let atoms = self.constant(1, elements.into_iter().map(Tuple::from));
             self.relations.insert((Relation::Sig(builtin), 0), Rc::new(atoms));
         }
         let children = self.model.child_lists();
@@ -97,7 +103,7 @@ impl Grounder<'_> {
         }
         class.map(|class| self.atoms.classes.remove(class));
         let packer = self.constant(1, []);
-        let pack = |atoms: &[u32]| packer.pack([&[owner], atoms].concat().into_iter().map(Atom));
+        let pack = |atoms: &[u32]| packer.pack([&[owner], atoms].concat());
         let values = [
             (order.first, self.constant(2, [pack(&[first])])),
             (order.next, self.constant(3, atoms.windows(2).map(pack)).determining(0b110)),
@@ -118,16 +124,11 @@ impl Grounder<'_> {
         let matrix = match (relation, ahead) {
             (Relation::Sig(sig), 0) => self.declare_subset(sig)?,
             (Relation::Field(field), 0) => self.declare_field(field)?,
-            (_, 1) => self.relation(relation, 0)?.map(|_, lit| self.primed(lit)),
-            // A copy that runs one state ahead, so that no constraint spans more than one step.
-            _ => with_stack(|| self.relation(relation, ahead - 1))?.map(|_, lit| {
-                if self.circuit.is_frozen(lit) {
-                    return lit;
-                }
-                let copy = self.circuit.input(true);
-                self.invariant.push(self.circuit.iff(copy, lit));
-                self.circuit.next(copy)
-            }),
+            _ => {
+                let advance = if ahead == 1 { Self::primed } else { Self::primed_again };
+                let earlier = with_stack(|| self.relation(relation, ahead - 1))?;
+                self.map_words(&earlier, advance)?.map(|_, lit| advance(self, lit))
+            }
         };
         Ok(Rc::clone(self.relations.entry((relation, ahead)).or_insert(Rc::new(matrix))))
     }
@@ -142,8 +143,45 @@ impl Grounder<'_> {
         self.circuit.rebuild(gate, &operands).negated_if(cell.is_negated())
     }
 
-    pub(super) fn variables(&mut self, ceiling: &Matrix, is_dynamic: bool) -> Matrix {
-        ceiling.map(|_, _| self.circuit.input(is_dynamic)).determining(0)
+    /// A copy that runs one state ahead, so that no constraint spans more than one step.
+    fn primed_again(&mut self, cell: Lit) -> Lit {
+        if self.circuit.is_frozen(cell) {
+            return cell;
+        }
+        let copy = self.circuit.input(true);
+        self.invariant.push(self.circuit.iff(copy, cell));
+        self.circuit.next(copy)
+    }
+
+    /// Inputs for any relation within `ceiling` whose `determined` columns are. One such column of integers gets words.
+    pub(super) fn variables(&mut self, ceiling: &Matrix, is_dynamic: bool, determined: u32) -> Grounded<Matrix> {
+        if self.words.is_concrete(ceiling) {
+            return Ok(ceiling.map(|_, _| self.circuit.input(is_dynamic)).determining(determined));
+        }
+        let widen = |element| if self.words.is_symbolic(element) { EVERY_INTEGER } else { element };
+        let cells = ceiling.cells.iter().map(|cell| (ceiling.pack(ceiling.elements(cell.0).map(widen)), Lit::TRUE));
+        let ceiling = self.merged(ceiling.arity, cells.collect());
+        let holds_words =
+            |&column: &u32| determined >> column & 1 == 1 && !self.words.is_column_concrete(&ceiling, column);
+        let column = (0..ceiling.arity).rfind(holds_words);
+        let ceiling = self.listed_in(&ceiling, (0..ceiling.arity).filter(|&other| Some(other) != column))?;
+        let Some(column) = column else { return self.variables(&ceiling, is_dynamic, determined) };
+        let mut cells = Vec::new();
+        for &(tuple, _) in &ceiling.cells {
+            let element = ceiling.element(tuple, column);
+            if element == EVERY_INTEGER {
+                let is_present = self.circuit.input(is_dynamic);
+                let bits: Vec<_> = (0..self.sizes.bitwidth).map(|_| self.circuit.input(is_dynamic)).collect();
+                // Else one instance would have many spellings.
+                self.invariant.extend(bits.iter().map(|&bit| self.circuit.implies(bit, is_present)));
+                cells.push((ceiling.replaced(tuple, column, self.word(Number::of_bits(bits))?), is_present));
+            } else if !self.words.is_integer(element)
+                || ceiling.get(ceiling.replaced(tuple, column, EVERY_INTEGER)) == Lit::FALSE
+            {
+                cells.push((tuple, self.circuit.input(is_dynamic)));
+            }
+        }
+        Ok(self.merged(ceiling.arity, cells).determining(1 << column))
     }
 
     fn declare_subset(&mut self, id: SigId) -> Grounded<Matrix> {
@@ -153,7 +191,7 @@ impl Grounder<'_> {
         for &parent in parents {
             ceiling = ceiling.zip(&*with_stack(|| self.relation(Relation::Sig(parent), 0))?, |_, _| Lit::TRUE);
         }
-        Ok(self.variables(&ceiling, sig.is_var).determining(self.is_lone_sig(id).into()))
+        self.variables(&ceiling, sig.is_var, self.is_lone_sig(id).into())
     }
 
     fn declare_field(&mut self, id: FieldId) -> Grounded<Matrix> {
@@ -163,13 +201,14 @@ impl Grounder<'_> {
             return Err(alnico_ir::CommandError { message, span: field.name.span }.into());
         }
         let ceiling = self.ceiling(shape);
-        let ceiling = self.closed_set(ceiling).map_err(|failure| match failure {
+        let ceiling = self.closed_hull(ceiling).map_err(|failure| match failure {
             crate::Failure::Stopped(crate::Limit::Size { .. }) => {
                 self.too_large(&format!("the field `{}`", field.name.text), field.name.span)
             }
             other => other,
         })?;
-        Ok(self.variables(&ceiling, field.is_var).determining(shape.determined))
+        self.place = field.name.span;
+        self.variables(&ceiling, field.is_var, shape.determined)
     }
 
     pub(super) fn skolem(&mut self, id: SkolemId) -> Grounded<Rc<Matrix>> {
@@ -177,8 +216,8 @@ impl Grounder<'_> {
             return Ok(Rc::clone(known));
         }
         let skolem = &self.root_skolems[id];
-        let ceiling = self.closed_set(skolem.ceiling)?;
-        let matrix = self.variables(&ceiling, false).determining(skolem.determined);
+        let ceiling = self.closed_hull(skolem.ceiling)?;
+        let matrix = self.variables(&ceiling, false, skolem.determined)?;
         Ok(Rc::clone(self.skolems.entry(id).or_insert(Rc::new(matrix))))
     }
 }

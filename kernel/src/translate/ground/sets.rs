@@ -5,7 +5,8 @@ use std::rc::Rc;
 use alnico_ir::{BinaryOp, SigId};
 
 use super::matrix::{Matrix, TooLarge, Tuple};
-use super::{Cached, Grounded, Grounder};
+use super::regions::Region;
+use super::{Cached, FIRST_VALUE, Grounded, Grounder};
 use crate::circuit::Lit;
 use crate::translate::logic::{Binder, Node, Ref};
 use crate::{Levers, limits};
@@ -15,13 +16,6 @@ const LARGE_MATRIX: usize = 50_000;
 /// For its cell, and for the gate and the cell that the next operation makes of it.
 const BYTES_PER_TUPLE: u64 = 200;
 
-/// A set that is only asked whether it holds some tuples, so a product need not be built.
-pub(super) enum Region {
-    Cells(Rc<Matrix>),
-    /// The bits that the right side takes in a tuple, and the two sides.
-    Product(u32, Box<Region>, Box<Region>),
-}
-
 impl Grounder<'_> {
     pub(super) fn set(&mut self, node: Ref) -> Grounded<Rc<Matrix>> {
         match *self.logic.node(node) {
@@ -29,8 +23,8 @@ impl Grounder<'_> {
             Node::Skolem(skolem) => self.skolem(skolem),
             Node::Var(level, _) => {
                 let binding = self.bindings[level as usize];
-                Ok(match (binding as usize).checked_sub(self.atoms.universe.len()) {
-                    Some(skolem) => Rc::clone(&self.values[skolem]),
+                Ok(match binding.checked_sub(FIRST_VALUE) {
+                    Some(skolem) => Rc::clone(&self.values[skolem as usize]),
                     None => Rc::new(self.constant(1, [binding.into()]).determining(1)),
                 })
             }
@@ -41,10 +35,22 @@ impl Grounder<'_> {
         }
     }
 
-    /// For a set with no free variable, met at any depth.
-    pub(super) fn closed_set(&mut self, node: Ref) -> Grounded<Rc<Matrix>> {
+    /// Without [`super::EVERY_INTEGER`].
+    pub(super) fn listed_set(&mut self, node: Ref) -> Grounded<Rc<Matrix>> {
+        let set = self.set(node)?;
+        self.listed(set)
+    }
+
+    /// With a true cell for each tuple, and for no tuple two.
+    pub(super) fn countable_set(&mut self, node: Ref) -> Grounded<Rc<Matrix>> {
+        let set = self.set(node)?;
+        self.distinct(set)
+    }
+
+    /// The [hull](Grounder::hull) of a set with no free variable, met at any depth.
+    pub(super) fn closed_hull(&mut self, node: Ref) -> Grounded<Rc<Matrix>> {
         let outer_scope = std::mem::take(&mut self.in_scope);
-        let set = self.set(node);
+        let set = self.hull(node);
         self.in_scope = outer_scope;
         set
     }
@@ -55,15 +61,28 @@ impl Grounder<'_> {
             _ if Matrix::check_size(arity, self.atom_bits, 0).is_err() => Err(TooLarge),
             Node::Empty(_) => Ok(self.constant(arity, [])),
             Node::Str(index) => Ok(self.constant(1, [self.atoms.sigs[SigId::STRING].owned[index as usize].into()])),
+            Node::IntNext if self.words.are_used() => {
+                let integers = self.list(self.integers())?;
+                let pair = |pair: &[u32]| (Tuple::from(pair[0]) << self.atom_bits | Tuple::from(pair[1]), Lit::TRUE);
+                Ok(self.merged(2, integers.windows(2).map(pair).collect()).determining(0b11))
+            }
             Node::IntNext => {
                 let integers = self.atoms.sigs[SigId::INT].owned.len() as Tuple;
                 Ok(self.constant(2, (1..integers).map(|atom| (atom - 1) << self.atom_bits | atom)).determining(0b11))
             }
-            Node::Diagonal(set) => Ok(self.set(set)?.diagonal()),
+            Node::Diagonal(set) => Ok(self.listed_set(set)?.diagonal()),
             Node::Transpose(relation) => Ok(self.set(relation)?.transpose()),
-            Node::Closure(relation) => self.set(relation)?.closure(&mut self.circuit, || self.control.check().is_err()),
+            Node::Closure(relation) => {
+                let relation = self.set(relation)?;
+                self.concrete(relation)?.closure(&mut self.circuit, || self.control.check().is_err())
+            }
+            Node::Binary(BinaryOp::Join, ..) if self.is_an_interval(node) => {
+                let (hull, region) = (self.hull(node)?, self.region(node)?);
+                let integers = self.listed(hull)?;
+                Ok(self.filtered(&integers, &region, |tuple| tuple, true)?)
+            }
             Node::Binary(op, left, right) => self.binary(op, left, right)?,
-            Node::Gather(binder) => self.gather(node, binder)?,
+            Node::Gather(binder) => self.gather(node, binder, |grounder| grounder.set(binder.body))?,
             Node::Atom(number) => Ok(self.atom_of(number)?),
             Node::History(set) => Ok(self.history(set)?),
             Node::If(condition, then, otherwise) => match self.formula(condition)? {
@@ -78,7 +97,8 @@ impl Grounder<'_> {
             _ => unreachable!("not a compound set"),
         };
         let built = built.map_err(|TooLarge| self.too_large("this expression", self.logic.facts(node).span))?;
-        self.make_room(built.cells.len()).map(|()| Rc::new(built))
+        self.make_room(built.cells.len())?;
+        Ok(Rc::new(if self.words.are_used() && arity == 1 { self.with_one_word(built)? } else { built }))
     }
 
     /// One operation on a large matrix outlasts the usual interval between checks.
@@ -90,34 +110,91 @@ impl Grounder<'_> {
     }
 
     fn binary(&mut self, op: BinaryOp, left: Ref, right: Ref) -> Grounded<Result<Matrix, TooLarge>> {
-        if op == BinaryOp::Intersection || op == BinaryOp::Difference {
-            let swap = op == BinaryOp::Intersection && self.is_product(left);
-            let (left, right) = if swap { (right, left) } else { (left, right) };
-            let (kept, filter) = (self.set(left)?, self.region(right)?);
-            let mut result = kept.map(|tuple, lit| {
-                let is_in = self.contains(&filter, tuple);
-                self.circuit.and(lit, is_in.negated_if(op == BinaryOp::Difference))
-            });
-            if let (BinaryOp::Intersection, Region::Cells(other)) = (op, &filter) {
-                result.determined |= other.determined;
+        match op {
+            BinaryOp::Union => self.union(left, right).map(Ok),
+            BinaryOp::Intersection if (self.is_product(left) || self.is_vast(left)) && !self.is_vast(right) => {
+                self.intersection(right, left).map(Ok)
             }
-            return Ok(Ok(result));
+            BinaryOp::Intersection => self.intersection(left, right).map(Ok),
+            BinaryOp::Difference => {
+                let (kept, filter) = self.set_and_region(left, right)?;
+                self.filtered(&kept, &filter, |tuple| tuple, false).map(Ok)
+            }
+            BinaryOp::Join => self.join(left, right),
+            BinaryOp::Product => {
+                let (left, right) = (self.set(left)?, self.set(right)?);
+                self.make_room(left.cells.len().saturating_mul(right.cells.len()))?;
+                Ok(left.product(&right, &mut self.circuit))
+            }
+            BinaryOp::Override => self.overridden(left, right).map(Ok),
+            BinaryOp::Domain if !self.words.are_used() => {
+                let (set, relation) = (self.set(left)?, self.set(right)?);
+                Ok(Ok(relation.restrict_domain(&set, &mut self.circuit)))
+            }
+            BinaryOp::Domain => {
+                let (relation, firsts) = self.set_and_region(right, left)?;
+                self.filtered(&relation, &firsts, |tuple| relation.first_atom(tuple), true).map(Ok)
+            }
+            BinaryOp::Range => {
+                let (relation, lasts) = self.set_and_region(left, right)?;
+                self.filtered(&relation, &lasts, |tuple| tuple & relation.mask(1), true).map(Ok)
+            }
         }
-        if op == BinaryOp::Union {
-            return self.union(left, right).map(Ok);
+    }
+
+    /// The cells of `set` whose `part` is in the region, or if not `is_wanted` the others.
+    fn filtered(
+        &mut self,
+        set: &Matrix,
+        region: &Region,
+        part: impl Fn(Tuple) -> Tuple,
+        is_wanted: bool,
+    ) -> Grounded<Matrix> {
+        let mut cells = Vec::with_capacity(set.cells.len());
+        for &(tuple, lit) in &set.cells {
+            let is_in = self.contains(region, part(tuple))?;
+            cells.push((tuple, self.circuit.and(lit, is_in.negated_if(!is_wanted))));
         }
-        let (a, b) = (self.set(left)?, self.set(right)?);
-        if op == BinaryOp::Product {
-            self.make_room(a.cells.len().saturating_mul(b.cells.len()))?;
+        Ok(set.like(cells).determining(set.determined))
+    }
+
+    fn intersection(&mut self, kept: Ref, filter: Ref) -> Grounded<Matrix> {
+        let (kept, filter) = self.set_and_region(kept, filter)?;
+        let mut result = self.filtered(&kept, &filter, |tuple| tuple, true)?;
+        if let Region::Cells(other, _) = &filter
+            && self.words.is_concrete(&result)
+            && self.words.is_concrete(other)
+        {
+            result.determined |= other.determined;
         }
-        let circuit = &mut self.circuit;
-        Ok(match op {
-            BinaryOp::Override => Ok(a.overridden(&b, circuit)),
-            BinaryOp::Join => a.join(&b, circuit, self.levers.has(Levers::SHAPES)),
-            BinaryOp::Product => a.product(&b, circuit),
-            BinaryOp::Domain => Ok(b.restrict_domain(&a, circuit)),
-            _ => Ok(a.map(|tuple, lit| circuit.and(lit, b.get(tuple & a.mask(1))))),
-        })
+        Ok(result)
+    }
+
+    fn join(&mut self, left: Ref, right: Ref) -> Grounded<Result<Matrix, TooLarge>> {
+        if let Some(step) = self.step_of(right) {
+            let relation = self.set(left)?;
+            return self.shifted(&relation, relation.arity - 1, step).map(Ok);
+        }
+        if let Some(step) = self.step_of(left) {
+            let relation = self.set(right)?;
+            return self.shifted(&relation, 0, -step).map(Ok);
+        }
+        let (left, right) = (self.set(left)?, self.set(right)?);
+        if self.words.is_column_concrete(&left, left.arity - 1) && self.words.is_column_concrete(&right, 0) {
+            return Ok(left.join(&right, &mut self.circuit, self.levers.has(Levers::SHAPES)));
+        }
+        self.symbolic_join(&left, &right).map(Ok)
+    }
+
+    fn overridden(&mut self, old: Ref, new: Ref) -> Grounded<Matrix> {
+        let (old, new) = (self.set(old)?, self.set(new)?);
+        if self.words.is_column_concrete(&old, 0) && self.words.is_column_concrete(&new, 0) {
+            return Ok(old.overridden(&new, &mut self.circuit));
+        }
+        let domain = self.merged(1, new.cells.iter().map(|&(tuple, lit)| (new.first_atom(tuple), lit)).collect());
+        let (domain, old) = (self.cells(Rc::new(domain)), self.listed_in(&old, [0])?);
+        let kept = self.filtered(&old, &domain, |tuple| old.first_atom(tuple), false)?;
+        Ok(kept.zip(&new, |a, b| self.circuit.or(a, b)))
     }
 
     /// Takes a chain of unions at once, so that listing `n` tuples does not cost `n` squared.
@@ -129,44 +206,27 @@ impl Grounder<'_> {
                 _ => cells.extend_from_slice(&self.set(part)?.cells),
             }
         }
-        cells.sort();
-        let merge = |same: &[(Tuple, Lit)]| (same[0].0, self.circuit.any(same.iter().map(|cell| cell.1)));
-        Ok(Matrix::new(self.logic.arity(left), self.atom_bits, cells.chunk_by(|a, b| a.0 == b.0).map(merge)))
+        Ok(self.merged(self.logic.arity(left), cells))
     }
 
     fn is_product(&self, node: Ref) -> bool {
         matches!(self.logic.node(node), Node::Binary(BinaryOp::Product, ..))
     }
 
-    pub(super) fn region(&mut self, node: Ref) -> Grounded<Region> {
-        Ok(match *self.logic.node(node) {
-            Node::Binary(BinaryOp::Product, left, right) => {
-                let bits = self.logic.arity(right) * self.atom_bits;
-                Region::Product(bits, self.region(left)?.into(), self.region(right)?.into())
-            }
-            _ => Region::Cells(self.set(node)?),
-        })
-    }
-
-    pub(super) fn contains(&mut self, region: &Region, tuple: Tuple) -> Lit {
-        match region {
-            Region::Cells(cells) => cells.get(tuple),
-            Region::Product(bits, left, right) => {
-                let (head, tail) =
-                    (self.contains(left, tuple >> bits), self.contains(right, tuple & ((1 << bits) - 1)));
-                self.circuit.and(head, tail)
-            }
-        }
-    }
-
-    fn gather(&mut self, node: Ref, binder: Binder) -> Grounded<Result<Matrix, TooLarge>> {
+    /// `row` grounds a body that is a set.
+    pub(super) fn gather(
+        &mut self,
+        node: Ref,
+        binder: Binder,
+        row: impl Fn(&mut Self) -> Grounded<Rc<Matrix>>,
+    ) -> Grounded<Result<Matrix, TooLarge>> {
         let (row_arity, mut cells) = (self.logic.arity(binder.body), Vec::new());
-        for &(atom, is_in) in &self.set(binder.set)?.cells {
+        for &(atom, is_in) in &self.range(binder, if row_arity == 0 { binder.body } else { Ref::TRUE })?.cells {
             if row_arity == 0 {
                 let holds = self.bound(node, binder, atom as u32, |grounder| grounder.formula(binder.body))?;
                 cells.push((atom, self.circuit.and(is_in, holds)));
             } else {
-                let row = self.bound(node, binder, atom as u32, |grounder| grounder.set(binder.body))?;
+                let row = self.bound(node, binder, atom as u32, &row)?;
                 let head = atom << (row_arity * self.atom_bits);
                 cells.extend(row.cells.iter().map(|&(tail, lit)| (head | tail, self.circuit.and(is_in, lit))));
             }
@@ -179,11 +239,12 @@ impl Grounder<'_> {
 
     fn history(&mut self, node: Ref) -> Grounded<Matrix> {
         let set = self.set(node)?;
-        let snapshots = self.snapshots.map_or(&[][..], |snapshots| &self.atoms.sigs[snapshots].possible);
+        let snapshots = self.snapshots.map_or(Vec::new(), |snapshots| self.atoms.sigs[snapshots].possible.clone());
         let mut cells = Vec::new();
-        for (state, &snapshot) in (0..).zip(snapshots) {
+        for (state, snapshot) in (0..).zip(snapshots) {
             let head = Tuple::from(snapshot) << (set.arity * self.atom_bits);
-            cells.extend(set.cells.iter().map(|&(tail, lit)| (head | tail, self.circuit.at(lit, state))));
+            let then = self.map_words(&set, |grounder, bit| grounder.circuit.at(bit, state))?;
+            cells.extend(then.cells.iter().map(|&(tail, lit)| (head | tail, self.circuit.at(lit, state))));
         }
         Ok(Matrix::new(set.arity + 1, self.atom_bits, cells).determining(set.known_determined() << 1))
     }

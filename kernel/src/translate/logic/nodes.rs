@@ -137,6 +137,8 @@ pub struct Logic {
     pub(super) miniscoped: FxHashMap<Ref, Ref>,
     pub(super) strict: FxHashMap<Ref, Ref>,
     pub(super) excused: FxHashMap<Ref, Ref>,
+    /// The model's variables over integers, by the set that each ranges over.
+    integer_variables: FxHashMap<Ref, Vec<VarId>>,
     /// The place that new nodes are blamed on.
     pub(super) span: Span,
 }
@@ -239,6 +241,22 @@ impl Logic {
 
     pub fn arity(&self, node: Ref) -> u32 {
         self.facts(node).arity
+    }
+
+    /// The model's variables that range over this set and may be integers. Quantifiers that are alike share a node.
+    pub fn variables_over(&self, set: Ref) -> impl Iterator<Item = VarId> {
+        self.integer_variables.get(&set).into_iter().flatten().copied()
+    }
+
+    pub(super) fn note_integer_variable(&mut self, set: Ref, var: VarId) {
+        let variables = self.integer_variables.entry(set).or_default();
+        if !variables.contains(&var) {
+            variables.push(var);
+        }
+    }
+
+    pub fn widest_arity(&self) -> u32 {
+        self.nodes.iter().map(|(_, facts)| facts.arity).max().unwrap_or(0)
     }
 
     pub fn literals(&self) -> impl Iterator<Item = i64> {

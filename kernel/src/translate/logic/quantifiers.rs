@@ -1,6 +1,6 @@
 //! Quantifiers, comprehensions and sums, as nested binders of one variable each.
 
-use alnico_ir::{BinaryOp, Decl, Quantifier, TermId, VarId};
+use alnico_ir::{BinaryOp, Decl, Quantifier, SigId, TermId, VarId};
 
 use super::declarations::Shape;
 use super::lower::{Lowered, Lowering, error};
@@ -37,6 +37,10 @@ impl Lowering<'_> {
         let mut nodes = Vec::new();
         for &var in &decl.vars {
             let node = name(self, var, &shape)?;
+            let columns = self.model.vars[var].ty.products.concat();
+            if !is_higher_order && columns.iter().any(|column| [SigId::INT, SigId::UNIV].contains(column)) {
+                self.logic.note_integer_variable(range, var);
+            }
             let mut guards = vec![if is_higher_order { self.conforms(node, &shape)? } else { Ref::TRUE }];
             if decl.disjoint {
                 guards.extend(nodes.iter().map(|&earlier| self.disjoint(&[earlier, node])));

@@ -28,19 +28,20 @@ pub fn shortest_lasso<T: PartialEq>(states: &[T], mut head: usize) -> (usize, us
     (head + period, head)
 }
 
-/// Each integer alone, then the atoms of each top-level signature, which the kernel may order as it likes.
+/// The atoms of each top-level signature, which the kernel may order as it likes.
 fn interchangeable_atoms(trace: &Trace) -> Vec<Vec<Atom>> {
-    let group = |atom: &Atom| match trace.universe[*atom] {
-        AtomKind::Object(sig) => (Some(sig), None),
-        _ => (None, Some(*atom)),
-    };
-    trace.universe.ids().into_group_map_by(group).into_iter().sorted().map(|(_, atoms)| atoms).collect()
+    let objects = trace.universe.iter().filter_map(|(atom, kind)| match kind {
+        AtomKind::Object(sig) => Some((*sig, atom)),
+        _ => None,
+    });
+    objects.into_group_map().into_iter().sorted().map(|(_, atoms)| atoms).collect()
 }
 
 fn key_in_order(model: &Model, trace: &Trace, order: &[Atom]) -> Key {
     let renamed = |value: &TupleSet| {
-        let atoms = value.atoms().iter().map(|atom| Atom(order.iter().position(|it| it == atom).unwrap() as u32));
-        TupleSet::from_unsorted(value.arity(), atoms.collect())
+        let name =
+            |atom: &Atom| order.iter().position(|it| it == atom).map_or(*atom, |place| Atom(u64::MAX - place as u64));
+        TupleSet::from_unsorted(value.arity(), value.atoms().iter().map(name).collect())
     };
     let values =
         |state: &State| model.relations().filter(|&it| !model.is_defined(it)).map(|it| renamed(&state[it])).collect();

@@ -146,7 +146,7 @@ fn wrapping_integers_stay_at_their_width() {
 
 #[test]
 fn a_width_past_the_limit_is_unknown() {
-    assert_eq!(answer("m.als", &counter("C.n' = plus[C.n, 1]", "C.n < 100000000")).0.verdict, Verdict::Unknown);
+    assert_eq!(answer("m.als", &counter("C.n' = plus[C.n, 1]", "C.n < mul[100000, 100000]")).0.verdict, Verdict::Unknown);
 }
 
 #[test]
