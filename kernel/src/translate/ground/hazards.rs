@@ -1,6 +1,6 @@
 //! What the ranges of the numbers say about the hazards, without solving.
 
-use alnico_ir::Span;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Grounder;
@@ -10,16 +10,21 @@ use crate::{Hazard, Hazards, Site};
 
 #[derive(Default)]
 pub(super) struct HazardLog {
-    /// For each place that was grounded, whether the hazard is possible there.
-    is_possible: FxHashMap<(Hazard, Span), bool>,
+    /// For each number that was grounded, whether the hazard can befall it.
+    is_possible: FxHashMap<(Hazard, Ref), bool>,
     given_width: u32,
     computed_width: u32,
 }
 
 impl HazardLog {
-    /// A site that was never grounded stays one: a conjunct beside it may be false only for the width.
-    pub fn conclude(self, mut sites: Vec<Site>, logic: &Logic) -> Hazards {
-        sites.retain(|site| self.is_possible.get(&(site.hazard, site.span)) != Some(&false));
+    /// Grounding skips what stands beside a false conjunct, which may be false only for the width. So a site stays one
+    /// unless each of its numbers was grounded, and has no variable whose binding could have been skipped.
+    pub fn conclude(self, sites: Vec<(Site, Option<Ref>)>, logic: &Logic) -> Hazards {
+        let is_safe =
+            |hazard, number| logic.facts(number).free == 0 && self.is_possible.get(&(hazard, number)) == Some(&false);
+        let open =
+            sites.into_iter().filter(|(site, number)| !number.is_some_and(|number| is_safe(site.hazard, number)));
+        let sites = open.map(|(site, _)| site).unique().collect();
         let literals = logic.literals().map(|value| width_of(value.into(), value.into()));
         Hazards { sites, given_width: literals.fold(self.given_width, u32::max), computed_width: self.computed_width }
     }
@@ -46,6 +51,6 @@ impl Grounder<'_> {
     }
 
     pub(super) fn note_hazard(&mut self, hazard: Hazard, number: Ref, is_possible: bool) {
-        *self.hazards.is_possible.entry((hazard, self.logic.facts(number).span)).or_default() |= is_possible;
+        *self.hazards.is_possible.entry((hazard, number)).or_default() |= is_possible;
     }
 }

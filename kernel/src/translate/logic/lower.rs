@@ -24,7 +24,8 @@ pub(super) struct Lowering<'a> {
     pub probe: Option<Probe>,
     pub logic: Logic,
     /// Every place where a hazard might occur.
-    pub sites: IndexSet<Site, FxBuildHasher>,
+    /// Each with the number that is at stake there, if any.
+    pub sites: IndexSet<(Site, Option<Ref>), FxBuildHasher>,
     /// The functions being inlined, outermost first.
     pub calls: Vec<FunctionId>,
     control: &'a Control,
@@ -293,7 +294,7 @@ impl<'a> Lowering<'a> {
     /// The value of a call past the recursion depth: false, 0 or empty. A probe for such calls has it undefined.
     pub fn cut_off(&mut self, function: FunctionId) -> Value {
         let span = self.logic.span;
-        self.sites.insert(Site { hazard: Hazard::Recursion, span, is_equation: false });
+        self.sites.insert((Site { hazard: Hazard::Recursion, span, is_equation: false }, None));
         let undefined = if self.probes(Hazard::Recursion) { self.logic.scalar(Node::CutOff(span)) } else { Ref::FALSE };
         match &self.model.functions[function].result {
             None => Value::Formula(self.unless_undefined(Truth::definite(Ref::FALSE), [undefined])),
@@ -308,7 +309,7 @@ impl<'a> Lowering<'a> {
 
     /// Notes that a hazard might befall this number.
     pub fn note_site(&mut self, hazard: Hazard, number: Ref, is_equation: bool) {
-        self.sites.insert(Site { hazard, span: self.logic.facts(number).span, is_equation });
+        self.sites.insert((Site { hazard, span: self.logic.facts(number).span, is_equation }, Some(number)));
     }
 
     fn lower_formula(&mut self, term: &Term, level: Level) -> Lowered<Truth> {

@@ -17,7 +17,7 @@ pub struct Requirements {
     pub logic: Logic,
     pub formulas: Formulas,
     /// Every place where a hazard might occur.
-    pub sites: Vec<Site>,
+    pub sites: Vec<(Site, Option<Ref>)>,
     pub fields: Vec<FieldShape>,
     pub skolems: Arena<SkolemId, Skolem>,
     pub orders: Vec<Order>,

@@ -81,6 +81,14 @@ fn a_fact_or_a_premise_may_overflow_too() {
 }
 
 #[test]
+fn a_number_that_fits_in_one_call_or_binding_may_not_fit_in_another() {
+    for fact in ["follows[0] or X > 7 and follows[Y]", "some i: Int | (i = 0 or X > 7) and follows[i]"] {
+        let follows = "one sig X, Y in Int {} pred follows[n: Int] { X = plus[n, 1] }";
+        assert_fails_at(5, "m.als", &format!("{follows} fact {{ {fact} }} check {{ X = 1 }}"));
+    }
+}
+
+#[test]
 fn every_notation_widens() {
     let program =
         "assertCorrectness small[x: Int] { pre { x = 5 } program { repeat { x := add[x, 2] } } post { x' < 8 } }";
@@ -146,7 +154,10 @@ fn wrapping_integers_stay_at_their_width() {
 
 #[test]
 fn a_width_past_the_limit_is_unknown() {
-    assert_eq!(answer("m.als", &counter("C.n' = plus[C.n, 1]", "C.n < mul[100000, 100000]")).0.verdict, Verdict::Unknown);
+    assert_eq!(
+        answer("m.als", &counter("C.n' = plus[C.n, 1]", "C.n < mul[100000, 100000]")).0.verdict,
+        Verdict::Unknown
+    );
 }
 
 #[test]
