@@ -84,6 +84,8 @@ bitflags! {
         const ALLOTMENT = 1 << 15;
         /// Narrow integers are atoms. Without this they are words, as wide ones always are.
         const NARROW_ATOMS = 1 << 16;
+        /// The reachable states are also visited one by one.
+        const EXPLICIT = 1 << 17;
     }
 }
 

@@ -47,8 +47,8 @@ pub enum Failure {
     Stopped(#[from] Limit),
 }
 
-/// A proof that a command has no trace of any length. It has passed a check on a fresh solver.
-#[derive(Clone, Debug)]
+/// A proof that a command has no trace of any length. One by induction has passed a check on a fresh solver.
+#[derive(Clone, Debug, Default)]
 pub struct ProofSummary {
     /// Clauses over the model's relations and atoms that hold in every reachable state, up to a renaming of atoms.
     /// `$aux` names a bit that tracks the temporal formula.
@@ -57,6 +57,8 @@ pub struct ProofSummary {
     pub depth: usize,
     /// A path can reach the goal, but none that does goes on for ever and meets the rest of the command.
     pub needs_liveness: bool,
+    /// For a proof that visits every reachable state of what the goal depends on: how many there are.
+    pub states_visited: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

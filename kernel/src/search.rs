@@ -29,6 +29,8 @@ pub struct Search {
     longest_found: Option<usize>,
     /// One for each case that the command was split into.
     proofs: Vec<Proof>,
+    /// Set if all the reachable states were visited.
+    states_visited: Option<usize>,
     abstraction: Option<Arc<Abstraction>>,
     statistics: Statistics,
 }
@@ -68,6 +70,7 @@ impl Search {
             is_static: command.time == Time::Static,
             longest_found: None,
             proofs: Vec::new(),
+            states_visited: None,
             abstraction: None,
             statistics,
         })
@@ -81,7 +84,7 @@ impl Search {
 
     /// Whether a prover settled the command.
     pub fn is_proved(&self) -> bool {
-        !self.proofs.is_empty()
+        !self.proofs.is_empty() || self.states_visited.is_some()
     }
 
     /// The first call should be [`Move::Next`].
@@ -122,13 +125,17 @@ impl Search {
                 self.proofs = proofs;
                 Ok(None)
             }
+            Conclusion::Exhausted { states } => {
+                self.states_visited = Some(states);
+                Ok(None)
+            }
         }
     }
 
     /// How it was proved that there is no trace of any length, if it was.
     pub fn proof(&self, model: &Model) -> Option<ProofSummary> {
         let model = self.abstraction.as_ref().map_or(model, |abstraction| &abstraction.model);
-        self.is_proved().then(|| summarise(&self.proofs, model))
+        self.is_proved().then(|| ProofSummary { states_visited: self.states_visited, ..summarise(&self.proofs, model) })
     }
 
     pub fn export(&self, model: &Model, format: Format, control: &Control) -> Result<Vec<u8>, ExportError> {

@@ -327,6 +327,16 @@ impl Circuit {
         is_read
     }
 
+    /// Marks the inputs that are `chosen`, and the gates that read them.
+    pub fn readers(&self, chosen: impl Fn(Lit) -> bool) -> Vec<bool> {
+        let mut reads = Vec::with_capacity(self.len());
+        for gate in (0..self.len()).map(Lit::of_gate) {
+            let is_chosen = self.gate(gate) == Gate::Input && chosen(gate);
+            reads.push(is_chosen || self.operands(gate).iter().any(|operand| reads[operand.gate()]));
+        }
+        reads
+    }
+
     fn intern(&mut self, gate: Gate, operands: &[Lit]) -> Lit {
         let Circuit { entries, operands: pool, table } = self;
         let hash = FxBuildHasher.hash_one((gate, operands));

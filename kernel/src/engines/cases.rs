@@ -141,7 +141,7 @@ impl Cases {
         let (mut split, mut seen) = (Split::default(), FxHashSet::default());
         while !variables.is_empty() && sat.solve(&[], control)? {
             let values: Configuration = variables.iter().map(|&variable| sat.value(variable)).collect();
-            rule_out(&mut sat, &variables, &values);
+            sat.rule_out(&variables, &values);
             split.met.push(values.clone());
             control.give_way_until(TIME_PER_CASE * split.cases.len().max(split.met.len() / 8) as u32)?;
             if split.cases.len() > MOST_CASES || split.met.len() > 20 * MOST_CASES {
@@ -169,15 +169,10 @@ impl Cases {
         }
         let (mut sat, variables) = self.first_states(control)?;
         for configuration in split.met.iter().filter(|&configuration| covered.contains(configuration)) {
-            rule_out(&mut sat, &variables, configuration);
+            sat.rule_out(&variables, configuration);
         }
         Ok(!sat.solve(&[], control)?)
     }
-}
-
-fn rule_out(sat: &mut Sat, variables: &[SatLit], configuration: &Configuration) {
-    let differs = |(&variable, &value): (&SatLit, &bool)| if value { -variable } else { variable };
-    sat.add(&variables.iter().zip(configuration).map(differs).collect::<Vec<_>>());
 }
 
 fn remember_renamings(values: Configuration, exchanges: &[Exchange], seen: &mut FxHashSet<Configuration>) {

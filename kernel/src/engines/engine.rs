@@ -21,4 +21,8 @@ pub enum Conclusion {
     NoneWithinBound,
     /// There is no trace of any length. One proof for each case that the command was split into.
     Proved(Vec<Proof>),
+    /// There is no trace of any length, since none of these many reachable states meets the goal.
+    Exhausted {
+        states: usize,
+    },
 }

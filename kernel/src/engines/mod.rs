@@ -3,6 +3,7 @@
 pub mod bounded;
 mod cases;
 mod engine;
+mod explicit;
 pub mod portfolio;
 pub mod prove;
 mod provers;

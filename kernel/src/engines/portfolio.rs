@@ -6,7 +6,8 @@ use std::time::Duration;
 use super::bounded::Bounded;
 use super::cases::Cases;
 use super::engine::{Conclusion, Engine};
-use super::provers::{AbstractProver, Abstraction, Prover};
+use super::explicit::Explicit;
+use super::provers::{Abstraction, OnAbstraction, Prover};
 use crate::schedule::agenda::Start;
 use crate::schedule::pool::{Pool, Seat};
 use crate::schedule::race::{Entrant, Race, Rules};
@@ -53,17 +54,26 @@ fn entrants(
     let symmetry = options.symmetry;
     let mut entrants = Vec::new();
     if has_time(system) && (uses(Levers::PROOFS) || !is_bounded(system)) {
-        entrants.push(entrant("prover", 2, after(1), Prover { system: Arc::clone(system), symmetry }));
+        entrants.push(entrant("prover", 2, after(1), Prover::new(system, options)));
     }
     if let Some(abstraction) = abstraction.filter(|_| uses(Levers::PROOFS)) {
-        let prover = AbstractProver { abstraction: Arc::clone(abstraction), options: options.clone() };
+        let engine = |system: &_, options: &_| Some(Prover::new(system, options));
+        let prover = OnAbstraction { abstraction: Arc::clone(abstraction), options: options.clone(), engine };
         entrants.push(entrant("prover", 4, after(1), prover));
+    }
+    if let Some(abstraction) = abstraction.filter(|_| uses(Levers::EXPLICIT)) {
+        let engine = Explicit::proving;
+        let explicit = OnAbstraction { abstraction: Arc::clone(abstraction), options: options.clone(), engine };
+        entrants.push(entrant("explicit", 2, after(20), explicit));
+    }
+    if let Some(explicit) = Explicit::new(system, options).filter(|_| uses(Levers::EXPLICIT)) {
+        entrants.push(entrant("explicit", 2, after(20), explicit));
     }
     if has_time(system) && uses(Levers::DECOMPOSITION) {
         let cases = Arc::new(Cases::new(Arc::clone(system), symmetry));
         entrants.push(entrant("cases", 2, after(20), Arc::clone(&cases)));
-        // Three cores are for the bounded search, the prover and the first thread of cases.
-        for _ in 3..cores {
+        // Four cores are for the bounded search, the prover, the explicit search and the first thread of cases.
+        for _ in 4..cores {
             entrants.push(entrant("cases", 2, Start::OnIdleCore(Duration::from_millis(20)), Arc::clone(&cases)));
         }
     }
@@ -107,9 +117,11 @@ fn within_budget(
     control: &Control,
 ) -> Result<Conclusion, Limit> {
     if has_time(system) {
-        let mut prover = Prover { system: Arc::clone(system), symmetry: options.symmetry };
+        let mut prover = Prover::new(system, options);
+        let mut explicit = Explicit::new(system, options).filter(|_| options.levers.has(Levers::EXPLICIT));
         let first_share = work / if is_bounded(system) { 8 } else { 256 };
-        let shares: [(&mut dyn Engine, u64); 2] = [(bounded, first_share), (&mut prover, work / 2)];
+        let mut shares: Vec<(&mut dyn Engine, u64)> = vec![(bounded, first_share), (&mut prover, work / 2)];
+        shares.extend(explicit.as_mut().map(|explicit| (explicit as &mut dyn Engine, work / 8)));
         for (engine, share) in shares {
             match engine.run(&control.with_budget(share)) {
                 Ok(Some(conclusion)) => return Ok(conclusion),

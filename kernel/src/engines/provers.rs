@@ -10,8 +10,8 @@ use crate::translate::system::System;
 use crate::{Control, Limit, Options};
 
 pub struct Prover {
-    pub system: Arc<System>,
-    pub symmetry: u32,
+    system: Arc<System>,
+    symmetry: u32,
 }
 
 /// A command that has a trace whenever the one being solved does, and suits the provers better.
@@ -21,9 +21,17 @@ pub struct Abstraction {
     pub sizes: Sizes,
 }
 
-pub struct AbstractProver {
+/// Runs an engine that can only prove on the translation of an abstraction.
+pub struct OnAbstraction<E> {
     pub abstraction: Arc<Abstraction>,
     pub options: Options,
+    pub engine: fn(&Arc<System>, &Options) -> Option<E>,
+}
+
+impl Prover {
+    pub fn new(system: &Arc<System>, options: &Options) -> Prover {
+        Prover { system: Arc::clone(system), symmetry: options.symmetry }
+    }
 }
 
 impl Engine for Prover {
@@ -33,12 +41,12 @@ impl Engine for Prover {
     }
 }
 
-impl Engine for AbstractProver {
+impl<E: Engine> Engine for OnAbstraction<E> {
     fn run(&mut self, control: &Control) -> Result<Option<Conclusion>, Limit> {
         let Abstraction { model, command, sizes } = &*self.abstraction;
         let Ok(system) = System::translate(model, command, sizes, &self.options, None, control) else {
             return Ok(None);
         };
-        Prover { system: Arc::new(system), symmetry: self.options.symmetry }.run(control)
+        (self.engine)(&Arc::new(system), &self.options).map_or(Ok(None), |mut engine| engine.run(control))
     }
 }

@@ -62,6 +62,12 @@ impl Sat {
         }
     }
 
+    /// Forbids that the literals have all these values.
+    pub fn rule_out(&mut self, lits: &[SatLit], values: &[bool]) {
+        let differs = |(&lit, &value): (&SatLit, &bool)| if value { -lit } else { lit };
+        self.add(&lits.iter().zip(values).map(differs).collect::<Vec<_>>());
+    }
+
     fn push(&mut self, clause: &[SatLit]) {
         self.clauses += 1;
         self.backend.add(clause);

@@ -31,6 +31,10 @@ pub(super) fn widen(
             Occurrence::Never => return Ok((finding, Fit::Always)),
             Occurrence::NotWithinBound => return Ok((within_what_fits(finding, &inquiry), Fit::Always)),
             Occurrence::Possible => Fit::NotAlways,
+            // Without its bound a program is a transition system, which suits the provers better.
+            Occurrence::Open if inquiry.problem.program().is_some() && fits_in_every_run(&inquiry) => {
+                return Ok((finding, Fit::Always));
+            }
             Occurrence::Open => Fit::Open,
         };
         if width >= given {
@@ -53,20 +57,30 @@ pub(super) fn widen(
 
 /// Every number fits within the command's bound. A proof may speak of longer runs only if they fit there too.
 fn within_what_fits(finding: Finding, inquiry: &Inquiry) -> Finding {
+    match (&finding, inquiry.problem.command().time) {
+        (Finding::None, Time::Lasso(steps)) if !fits_in_every_run(inquiry) => Finding::NoneWithinBound(steps.max),
+        (Finding::None, Time::Static) if inquiry.problem.has_built_in_bound() && !fits_in_every_run(inquiry) => {
+            Finding::NoneWithinBound(None)
+        }
+        _ => finding,
+    }
+}
+
+/// Whether every number is shown to fit in the runs of any length.
+fn fits_in_every_run(inquiry: &Inquiry) -> bool {
     let problem = inquiry.problem;
-    let (model, command, bound) = match (&finding, problem.command().time) {
-        (Finding::None, Time::Lasso(steps)) => {
+    let (model, command) = match problem.command().time {
+        Time::Lasso(_) => {
             let time = Time::Lasso(Steps { min: 1, max: None });
-            (problem.model().clone(), Command { time, ..problem.command().clone() }, steps.max)
+            (problem.model().clone(), Command { time, ..problem.command().clone() })
         }
-        (Finding::None, _) if let Some((model, command)) = problem.program().and_then(Program::unbounded) => {
-            (model, Command { scopes: problem.command().scopes.clone(), ..command }, None)
+        _ if let Some((model, command)) = problem.program().and_then(Program::unbounded) => {
+            (model, Command { scopes: problem.command().scopes.clone(), ..command })
         }
-        _ => return finding,
+        _ => return false,
     };
-    let occurrence = problem.variant(model, command).map(|unbounded| {
+    problem.variant(model, command).is_ok_and(|unbounded| {
         let inquiry = Inquiry::new(&unbounded, &inquiry.options, inquiry.control());
-        Question::of(Hazard::Misfit).ask(&inquiry, &inquiry.budget())
-    });
-    if matches!(occurrence, Ok(Occurrence::Never)) { finding } else { Finding::NoneWithinBound(bound) }
+        matches!(Question::of(Hazard::Misfit).ask(&inquiry, &inquiry.budget()), Occurrence::Never)
+    })
 }

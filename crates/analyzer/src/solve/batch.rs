@@ -246,6 +246,9 @@ fn log(answer: &Answer, solver: Option<&Solver>) {
     if tracing::enabled!(tracing::Level::INFO)
         && let Some(proof) = solver.and_then(Solver::proof)
     {
+        if let Some(states) = proof.states_visited {
+            return tracing::info!("{heading}: proved by visiting all {states} reachable states");
+        }
         let lemmas: String = proof.lemmas.iter().map(|lemma| format!("\n  {lemma}")).collect();
         let (depth, count) = (proof.depth, proof.lemmas.len());
         tracing::info!("{heading}: proved by induction of depth {depth}; lemmas: {count}{lemmas}");

@@ -44,16 +44,16 @@ fn first(spec: &Spec, levers: Levers, jobs: usize) -> Result<usize, bool> {
 }
 
 #[test]
-fn proofs_whole_and_by_configuration_agree_with_the_plain_search() {
-    let mut proofs = [0, 0];
+fn proofs_of_each_kind_agree_with_the_plain_search() {
+    let mut proofs = [0; 3];
     for seed in crate::seeds(0..40) {
         let text = network(&mut Rng::with_seed(seed));
-        let (spec, early) = (crate::load(&text), Levers::ALL.without(Levers::HEAD_START));
+        let spec = crate::load(&text);
         let plain = first(&spec, Levers::NONE, 1);
-        for (engine, other) in [Levers::DECOMPOSITION, Levers::PROOFS].into_iter().enumerate() {
-            let answer = first(&spec, early.without(other), 1 + seed as usize % 4);
+        for (engine, proofs) in crate::ENGINES.into_iter().zip(&mut proofs) {
+            let answer = first(&spec, crate::going_first(engine, Levers::ALL), 1 + seed as usize % 4);
             assert_eq!(answer.ok(), plain.ok(), "{text}");
-            proofs[engine] += usize::from(answer == Err(true));
+            *proofs += usize::from(answer == Err(true));
         }
     }
     assert!(proofs.iter().all(|&count| count > 0), "an engine never answered: {proofs:?}");

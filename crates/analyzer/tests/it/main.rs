@@ -6,6 +6,7 @@ mod dash;
 mod distinct;
 mod dynalloy;
 mod engines;
+mod explicit;
 mod exploration;
 mod integers;
 mod known_bugs;
@@ -22,16 +23,25 @@ mod tools;
 mod translation;
 mod vacuity;
 mod widths;
+mod words;
 
 use std::sync::Arc;
 
-use alnico_analyzer::{Answer, Batch, Event, Instance, LoadOptions, Memory, Remarks, Settings, Spec};
+use alnico_analyzer::{Answer, Batch, Event, Instance, Levers, LoadOptions, Memory, Remarks, Settings, Spec};
 
 /// `ALNICO_SEEDS=1000..5000` stands in for the usual ones.
 fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
     let Ok(seeds) = std::env::var("ALNICO_SEEDS") else { return usual };
     let (first, end) = seeds.split_once("..").expect("a range");
     first.parse().unwrap()..end.parse().unwrap()
+}
+
+/// The levers of the engines that race the bounded search on a command with time.
+const ENGINES: [Levers; 3] = [Levers::PROOFS, Levers::DECOMPOSITION, Levers::EXPLICIT];
+
+/// `levers`, but `engine` goes before the bounded search, and no other runs.
+fn going_first(engine: Levers, levers: Levers) -> Levers {
+    levers.without(Levers::from_iter(ENGINES) | Levers::HEAD_START) | engine
 }
 
 fn load(text: &str) -> Spec {

@@ -166,7 +166,7 @@ impl Encoding {
     }
 }
 
-fn equate(sat: &mut Sat, condition: SatLit, a: SatLit, b: SatLit) {
+pub fn equate(sat: &mut Sat, condition: SatLit, a: SatLit, b: SatLit) {
     sat.add(&[-condition, -a, b]);
     sat.add(&[-condition, a, -b]);
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use alnico_ir::Trace;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::encoding::Encoding;
+use super::encoding::{Encoding, equate};
 use super::solution::{Cells, Solution};
 use super::{pins, shard};
 use crate::circuit::{Horizon, Lit};
@@ -17,6 +17,8 @@ use crate::{Control, Levers, Limit, Move, Options};
 const CONFLICTS_BEFORE_JUMP: u32 = 300;
 /// A jump doubles the length and adds this, so that a generous bound costs nothing if the trace is short.
 const SHORTEST_JUMP: usize = 8;
+/// How many states a given path may take to close its loop.
+const CLOSING_STATES: usize = 16;
 
 pub struct Lengths {
     pub encoding: Encoding,
@@ -66,6 +68,44 @@ impl Lengths {
     pub fn adopt(&mut self, trace: &Trace) {
         self.found.push(Solution::of_trace(&self.encoding.unrolling.system, trace));
         (self.shortest_left, self.has_reached_milestone) = (trace.states.len(), true);
+    }
+
+    /// See [`super::Bounded::along`].
+    pub fn along(&mut self, path: &[Vec<Lit>], control: &Control) -> Result<Option<Trace>, Limit> {
+        (self.shortest_left, self.has_reached_milestone) = (self.shortest_left.max(path.len()), true);
+        let goal = self.encoding.unrolling.system.goal;
+        let closing = if let Goal::Lasso(_) = goal { CLOSING_STATES } else { 0 };
+        let longest = (self.shortest_left + closing).min(goal.lengths().1.unwrap_or(usize::MAX));
+        let mut guided = self.pose(Move::Next, control)?;
+        let cells = path.iter().enumerate().flat_map(|(state, cells)| cells.iter().map(move |&cell| (cell, state)));
+        guided.assumptions = cells.map(|(cell, state)| self.encoding.unrolling.implying(cell, state)).collect();
+        guided.is_unrestricted = false;
+        // What the path says nothing of is easiest to fill in if it may stand still.
+        let still = self.standing_still(&path[0], self.shortest_left);
+        let mut quiet = Query { assumptions: [&guided.assumptions[..], &[still]].concat(), best: None, ..guided };
+        let trace = match self.answer(&mut quiet, Some(longest), control)? {
+            None => self.answer(&mut guided, Some(longest), control)?,
+            found => found,
+        };
+        let Some(trace) = trace else { return Ok(None) };
+        // Another path may close its loop sooner.
+        let mut shorter = self.pose(Move::Next, control)?;
+        shorter.best = self.found.pop().map(|solution| (solution, trace));
+        self.answer(&mut shorter, Some(longest), control)
+    }
+
+    /// A literal that keeps the changing cells, but for `moving`, as they are over this many steps.
+    fn standing_still(&mut self, moving: &[Lit], steps: usize) -> SatLit {
+        let (unrolling, moving) =
+            (&mut self.encoding.unrolling, FxHashSet::from_iter(moving.iter().map(|it| it.gate())));
+        let still = unrolling.sat.fresh();
+        for &cell in self.cells.changing.iter().filter(|cell| !moving.contains(&cell.gate())) {
+            for state in 0..steps {
+                let [before, after] = [state, state + 1].map(|state| unrolling.exactly(cell, state));
+                equate(&mut unrolling.sat, still, before, after);
+            }
+        }
+        still
     }
 
     pub fn pose(&mut self, wanted: Move, control: &Control) -> Result<Query, Limit> {

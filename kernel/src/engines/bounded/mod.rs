@@ -16,6 +16,7 @@ use self::leader::leader;
 use self::lengths::Lengths;
 pub use self::solution::Cells;
 use super::engine::{Conclusion, Engine};
+use crate::circuit::Lit;
 use crate::sat::{Sat, Tuning};
 use crate::translate::system::System;
 use crate::{Control, Limit, Move, Options};
@@ -52,6 +53,19 @@ impl Bounded {
         }
         let mut query = lengths.pose(wanted, control)?;
         lengths.answer(&mut query, longest, control)
+    }
+
+    /// A shortest trace, given that none has fewer states than `path`, which has the true cells of each. `None` if no
+    /// trace starts with the path and ends soon after.
+    pub fn along(
+        system: &Arc<System>,
+        options: &Options,
+        path: &[Vec<Lit>],
+        control: &Control,
+    ) -> Result<Option<Trace>, Limit> {
+        // The path need not be the one of its orbit that symmetry breaking keeps.
+        let options = Options { symmetry: 0, ..options.clone() };
+        Lengths::new(Arc::clone(system), Sat::new(Tuning::Search), &options, control)?.along(path, control)
     }
 
     /// Counts a shortest trace from another engine as found, and gives it with the atoms that this one would choose.

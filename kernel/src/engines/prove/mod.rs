@@ -58,6 +58,7 @@ pub fn summarise(proofs: &[Proof], model: &Model) -> ProofSummary {
         lemmas,
         depth: proofs.iter().map(|proof| proof.certificate.depth).max().unwrap_or(0),
         needs_liveness: proofs.iter().any(|proof| proof.needs_liveness),
+        states_visited: None,
     }
 }
 

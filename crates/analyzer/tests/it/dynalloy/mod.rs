@@ -25,7 +25,14 @@ fn random_programs_agree_with_an_interpreter() {
         let text = format!("{}check claim lurs {} {count}", case.text(), if is_exact { "exactly" } else { "" });
         let spec = load(&text);
         let bounded = Some((count, is_exact));
-        for (bound, levers) in [(bounded, Levers::ALL), (bounded, Levers::NONE), (None, Levers::ALL)] {
+        let explicit = crate::going_first(Levers::EXPLICIT, Levers::ALL);
+        for (bound, levers) in [
+            (bounded, Levers::ALL),
+            (bounded, Levers::NONE),
+            (None, Levers::ALL),
+            (bounded, explicit),
+            (None, explicit),
+        ] {
             let options = Options { unbounded: bound.is_none(), levers, ..Options::default() };
             let (instances, answer, _) =
                 crate::solve(&spec, &Settings { options, notes: false, ..Settings::default() });

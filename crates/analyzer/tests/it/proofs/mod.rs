@@ -24,7 +24,9 @@ fn random_systems_agree_with_an_explicit_state_checker() {
         let mut rng = Rng::with_seed(seed);
         let system = system(&mut rng, false);
         let (expected, text) = (has_trace(&system), system.text("1.."));
-        for (symmetry, levers) in [(20, Levers::ALL), (rng.u32(..2) * 20, Levers::from_bits_truncate(rng.u32(..)))] {
+        let (mixed, explicit) =
+            (Levers::from_bits_truncate(rng.u32(..)), crate::going_first(Levers::EXPLICIT, Levers::ALL));
+        for (symmetry, levers) in [(20, Levers::ALL), (rng.u32(..2) * 20, mixed), (20, explicit)] {
             let options = Options { symmetry, levers, jobs: rng.usize(1..=2), ..Options::default() };
             let (_, answer, _) = solve(&load(&text), &settings(options.clone()));
             let verdict = if expected { Verdict::Sat } else { Verdict::Unsat };

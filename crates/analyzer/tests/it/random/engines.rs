@@ -1,4 +1,4 @@
-//! Each prover, made to answer first, against the plain bounded search, which brute force vouches for.
+//! Each engine, made to answer first, against the plain bounded search, which brute force vouches for.
 
 use alnico_analyzer::ir::{Command, Steps, Time};
 use alnico_analyzer::{Control, Finding, Levers, Move, Options, Problem, Solver, Spec};
@@ -12,7 +12,10 @@ const FAR: u32 = 8;
 #[test]
 fn proofs_agree_with_the_bounded_search() {
     let tally = try_models(0..400, Features::of_seed, compare);
-    tally.assert_common(&["trace", "proof by induction", "proof with lemmas", "proof by cases"], 200);
+    tally.assert_common(
+        &["trace", "proof by induction", "proof with lemmas", "proof by cases", "proof by visiting"],
+        200,
+    );
 }
 
 fn compare(spec: &Spec, rng: &mut Rng) -> Judged {
@@ -23,10 +26,10 @@ fn compare(spec: &Spec, rng: &mut Rng) -> Judged {
     let far = first_length(&with_steps(&problem, Steps { min: 1, max: Some(FAR) }, &plain)?, &plain)?;
 
     let mut words = Vec::new();
-    for other in [Levers::DECOMPOSITION, Levers::PROOFS] {
+    for engine in crate::ENGINES {
         for is_bounded in [true, false] {
             let levers = if rng.bool() { Levers::ALL } else { Levers::from_bits_truncate(rng.u32(..)) };
-            let levers = levers.without(other).without(Levers::HEAD_START);
+            let levers = crate::going_first(engine, levers);
             let options = Options { levers, symmetry: 20 * rng.u32(..2), jobs: rng.usize(1..=4), ..plain.clone() };
             let steps = if is_bounded { steps } else { Steps { min: 1, max: None } };
             let mut solver = Solver::new(with_steps(&problem, steps, &options)?, options.clone());
@@ -46,7 +49,8 @@ fn compare(spec: &Spec, rng: &mut Rng) -> Judged {
             words.push(match solver.proof() {
                 None if length.is_some() => "trace",
                 None => "no proof",
-                Some(_) if is_bounded && other == Levers::PROOFS => "proof by cases",
+                Some(proof) if proof.states_visited.is_some() => "proof by visiting",
+                Some(_) if is_bounded && engine == Levers::DECOMPOSITION => "proof by cases",
                 Some(proof) if proof.lemmas.is_empty() => "proof by induction",
                 Some(_) => "proof with lemmas",
             });
