@@ -72,6 +72,11 @@ impl Control {
         Control { budgets: self.budgets.iter().cloned().chain([own]).collect(), ..self.clone() }
     }
 
+    /// `None` without a time-out.
+    pub(crate) fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
     /// `None` without a budget.
     pub(crate) fn work_left(&self) -> Option<u64> {
         self.budgets.iter().map(|budget| budget.load(Relaxed).max(0) as u64).min()

@@ -14,6 +14,9 @@ pub struct Options {
     pub symmetry: u32,
     /// Ignore the command's `steps`.
     pub unbounded: bool,
+    /// Go on until a trace is known to be a shortest one. Otherwise it is shortened for as long as it took to find, and
+    /// for two seconds at least.
+    pub shortest: bool,
     /// How many threads may run at once, unless the control is [seated](crate::Control::seated) in a pool that says so.
     /// With one, every run gives the same answers in the same order.
     pub jobs: usize,
@@ -38,6 +41,7 @@ impl Default for Options {
             semantics: Semantics::default(),
             symmetry: 20,
             unbounded: false,
+            shortest: true,
             jobs: 1,
             levers: Levers::ALL,
             solver: None,

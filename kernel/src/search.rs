@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use alnico_ir::{Command, Model, Sizes, Time, Trace};
+use alnico_ir::{Command, Model, Sizes, Time};
 
 use crate::engines::bounded::Bounded;
 use crate::engines::prove::{Proof, summarise};
-use crate::engines::{Abstraction, Conclusion, portfolio};
+use crate::engines::{Abstraction, Conclusion, Found, portfolio};
 use crate::export::export;
 use crate::sat::{self, Sat};
-use crate::translate::system::System;
+use crate::translate::system::{Goal, System};
 use crate::{
     Control, ExportError, Failure, Format, Hazards, Limit, Move, Options, Outcome, Probe, ProofSummary, Statistics,
 };
@@ -27,6 +27,7 @@ pub struct Search {
     is_static: bool,
     bounded: Bounded,
     longest_found: Option<usize>,
+    is_shortest: bool,
     /// One for each case that the command was split into.
     proofs: Vec<Proof>,
     /// Set if all the reachable states were visited.
@@ -69,6 +70,7 @@ impl Search {
             options: options.clone(),
             is_static: command.time == Time::Static,
             longest_found: None,
+            is_shortest: true,
             proofs: Vec::new(),
             states_visited: None,
             abstraction: None,
@@ -87,6 +89,18 @@ impl Search {
         !self.proofs.is_empty() || self.states_visited.is_some()
     }
 
+    /// Whether the last trace is known to be a shortest one of those that were left; see [`Options::shortest`].
+    pub fn is_shortest(&self) -> bool {
+        self.is_shortest
+    }
+
+    /// For a search that was cut short: the command has no lasso of this many states or fewer.
+    pub fn checked_steps(&self) -> Option<u32> {
+        let is_whole_lasso = matches!(self.system.goal, Goal::Lasso(_)) && self.options.shard.is_none();
+        let checked = self.bounded.states_ruled_out();
+        (is_whole_lasso && checked >= self.system.goal.lengths().0).then_some(checked as u32)
+    }
+
     /// The first call should be [`Move::Next`].
     pub fn find(&mut self, wanted: Move, control: &Control) -> Outcome {
         if let Err(limit) = sat::check_environment() {
@@ -103,7 +117,8 @@ impl Search {
         self.statistics.solving += started.elapsed();
         match (answer, longest) {
             (Err(limit), _) => Outcome::Stopped(limit),
-            (Ok(Some(mut trace)), _) => {
+            (Ok(Some(Found { mut trace, is_shortest })), _) => {
+                self.is_shortest = is_shortest;
                 self.longest_found = self.longest_found.max(Some(trace.states.len()));
                 trace.loop_to = trace.loop_to.or(self.is_static.then_some(0));
                 Outcome::Found(trace)
@@ -116,10 +131,10 @@ impl Search {
     }
 
     /// The first trace, from whichever engine is quickest.
-    fn first(&mut self, control: &Control) -> Result<Option<Trace>, Limit> {
+    fn first(&mut self, control: &Control) -> Result<Option<Found>, Limit> {
         let abstraction = self.abstraction.as_ref();
         match portfolio::settle(&mut self.bounded, &self.system, abstraction, &self.options, control)? {
-            Conclusion::Trace(trace) => Ok(Some(trace)),
+            Conclusion::Trace(found) => Ok(Some(found)),
             Conclusion::NoneWithinBound => Ok(None),
             Conclusion::Proved(proofs) => {
                 self.proofs = proofs;

@@ -34,6 +34,9 @@ pub fn found(heading: &Heading, instance: &Instance, number: Option<usize>, pale
     if instance.problem().command().time != Time::Static {
         words += &format!(", {}", counted(instance.trace().states.len(), "state"));
     }
+    if instance.may_be_shortened() {
+        words += "; there may be a shorter one";
+    }
     let problem = instance.problem();
     if let Some(stated) = problem.widened_from() {
         words += &format!("; it needs `{} Int`, as a number does not fit `{stated} Int`", problem.sizes().bitwidth);
@@ -59,7 +62,11 @@ pub fn verdict(answer: &Answer, sources: &Sources, palette: Palette) -> String {
             let words = format!("no {}{width}{}", noun(heading), reach(answer));
             judged(heading, answer.is_expected(), &words, palette)
         }
-        Verdict::Unknown => palette.paint(DOUBTFUL, format!("unknown{width}: {reason}")),
+        Verdict::Unknown => {
+            let none_within = |steps| format!("; no {} within {}", noun(heading), counted(steps as usize, "step"));
+            let checked = answer.checked_steps.map(none_within).unwrap_or_default();
+            palette.paint(DOUBTFUL, format!("unknown{width}: {reason}{checked}"))
+        }
         Verdict::Error => palette.paint(BAD, format!("error: {reason}")),
     }
 }

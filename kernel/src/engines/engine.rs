@@ -15,9 +15,16 @@ pub trait Engine: Send {
     fn run(&mut self, control: &Control) -> Result<Option<Conclusion>, Limit>;
 }
 
+/// A trace within the bounds. It need not obey the symmetry-breaking constraints.
+#[derive(Clone)]
+pub struct Found {
+    pub trace: Trace,
+    /// Known to be one. Only without [`crate::Options::shortest`] can this be false.
+    pub is_shortest: bool,
+}
+
 pub enum Conclusion {
-    /// A shortest one within the bounds. It need not obey the symmetry-breaking constraints.
-    Trace(Trace),
+    Trace(Found),
     NoneWithinBound,
     /// There is no trace of any length. One proof for each case that the command was split into.
     Proved(Vec<Proof>),

@@ -8,5 +8,5 @@ pub mod portfolio;
 pub mod prove;
 mod provers;
 
-pub use self::engine::Conclusion;
+pub use self::engine::{Conclusion, Found};
 pub use self::provers::Abstraction;

@@ -103,7 +103,7 @@ fn race(
         Err(limit) => limit,
     };
     match race.winner().ok_or(limit)? {
-        Conclusion::Trace(trace) => Ok(Conclusion::Trace(bounded.adopt(trace))),
+        Conclusion::Trace(found) => Ok(Conclusion::Trace(bounded.adopt(found))),
         conclusion => Ok(conclusion),
     }
 }
@@ -164,7 +164,7 @@ mod tests {
         assert!(bounded.sat().is_none(), "the other engine won");
 
         let further = std::iter::from_fn(|| bounded.find(Move::Next, Some(3), &control).unwrap());
-        let traces: Vec<_> = further.chain([first]).map(|trace| format!("{:?}", trace.states)).collect();
+        let traces: Vec<_> = further.chain([first]).map(|found| format!("{:?}", found.trace.states)).collect();
         assert_eq!(traces.len(), 4, "one for each configuration");
         assert!(traces.iter().all_unique());
     }

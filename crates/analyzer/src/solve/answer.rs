@@ -62,6 +62,10 @@ pub struct Answer {
     pub(crate) notes: Vec<Note>,
     /// The number of states in the first trace.
     pub states: Option<usize>,
+    /// Whether the first trace is known to be a shortest one.
+    pub is_shortest: Option<bool>,
+    /// For a search that was cut short: there is no trace of this many states or fewer.
+    pub checked_steps: Option<u32>,
     /// The number of instances found.
     pub count: usize,
     /// The kernel's share of the work.
@@ -88,6 +92,8 @@ impl Answer {
             undefined_on: None,
             notes: Vec::new(),
             states: None,
+            is_shortest: None,
+            checked_steps: None,
             count: 0,
             statistics: Statistics::default(),
             elapsed: Duration::ZERO,
@@ -104,6 +110,7 @@ impl Answer {
             Finding::Instance(instance) => {
                 (self.verdict, self.is_complete) = (Verdict::Sat, true);
                 self.states.get_or_insert(instance.trace().states.len());
+                self.is_shortest.get_or_insert(!instance.may_be_shortened());
                 self.count += 1;
             }
             _ if self.count > 0 => {}
@@ -125,6 +132,9 @@ impl Answer {
     /// Takes in the work done since `started`.
     pub(crate) fn record_work(&mut self, solver: Option<&Solver>, started: Instant) {
         self.statistics = solver.map(Solver::statistics).unwrap_or_default();
+        if self.verdict == Verdict::Unknown && matches!(self.fault, Some(Fault::Stopped(_))) {
+            self.checked_steps = solver.and_then(Solver::checked_steps);
+        }
         self.elapsed = started.elapsed().saturating_sub(self.questioning);
     }
 

@@ -135,7 +135,7 @@ impl<'a> Batch<'a> {
             let task = &self.tasks[position];
             self.answer(task, seat, &mut |event| {
                 if let Err(TrySendError::Full(event)) = sender.try_send(event) {
-                    _ = seat.away(|| sender.send(event));
+                    seat.away(|| drop(sender.send(event)));
                 }
             });
             if task.is_abandoned.load(Relaxed) {

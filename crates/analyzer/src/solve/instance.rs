@@ -11,11 +11,12 @@ use crate::Problem;
 pub struct Instance {
     problem: Arc<Problem>,
     trace: Arc<Trace>,
+    pub(super) may_be_shortened: bool,
 }
 
 impl Instance {
     pub(crate) fn new(problem: Arc<Problem>, trace: Trace) -> Instance {
-        Instance { problem, trace: Arc::new(trace) }
+        Instance { problem, trace: Arc::new(trace), may_be_shortened: false }
     }
 
     /// The command that it answers.
@@ -26,6 +27,11 @@ impl Instance {
     /// The values of the IR's relations. A static instance has one state.
     pub fn trace(&self) -> &Trace {
         &self.trace
+    }
+
+    /// Whether the search for a shorter trace was given up; see [`crate::Options::shortest`].
+    pub fn may_be_shortened(&self) -> bool {
+        self.may_be_shortened
     }
 
     /// The trace in the notation's own terms, if it has any.

@@ -38,7 +38,7 @@ pub struct Solver {
 /// What a search came to.
 #[derive(Clone)]
 pub enum Finding {
-    /// An instance or counterexample. The first one is a shortest.
+    /// An instance or counterexample. The first one is a shortest, if [`Options::shortest`] is set.
     Instance(Instance),
     /// There is no (further) one within the scope, of any length.
     None,
@@ -131,6 +131,11 @@ impl Solver {
     /// How it was proved that there is no instance of any length, if it was.
     pub fn proof(&self) -> Option<ProofSummary> {
         self.search.as_ref()?.proof(self.problem.model())
+    }
+
+    /// After a search that was cut short: there is no trace of this many states or fewer.
+    pub fn checked_steps(&self) -> Option<u32> {
+        self.search.as_ref()?.checked_steps()
     }
 
     /// The places where a number may be undefined, for all that the translation can tell.
@@ -238,7 +243,9 @@ impl Solver {
             trace.states[state].fields[field] = value.unwrap_or(TupleSet::empty(model.fields[field].ty.arity));
         }
         tracing::debug!(elapsed = ?started.elapsed(), "re-checked");
-        Ok(Instance::new(Arc::clone(&self.problem), trace))
+        let mut instance = Instance::new(Arc::clone(&self.problem), trace);
+        instance.may_be_shortened = self.search.as_ref().is_some_and(|search| !search.is_shortest());
+        Ok(instance)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use alnico_analyzer::{Control, Finding, Levers, Move, Options, Spec};
+use alnico_analyzer::{Control, Finding, Levers, Move, Options, Settings, Spec};
 use fastrand::Rng;
 
 /// Processes that mark one another along a static graph. Whether the property holds depends on the graph.
@@ -69,4 +69,32 @@ fn an_instance_found_without_symmetry_breaking_is_one_of_the_usual_ones() {
         (found.len(), BTreeSet::from_iter(found))
     };
     assert_eq!(all(Levers::ALL.without(Levers::HEAD_START)), all(Levers::ALL.without(Levers::RIVAL)));
+}
+
+/// The pigeons take one step each to settle, and to show that they cannot be quicker is hard.
+fn pigeons(count: usize) -> String {
+    format!(
+        "sig Pigeon {{}} var sig Settled in Pigeon {{}}
+         fact {{ no Settled and always lone Settled' - Settled }}
+         run {{ eventually always Settled = Pigeon }} for exactly {count} Pigeon, 200 steps"
+    )
+}
+
+#[test]
+fn a_trace_that_takes_too_long_to_shorten_is_given_and_says_so() {
+    let options = Options { shortest: false, symmetry: 0, ..Options::default() };
+    let solve = |count| {
+        crate::solve(&crate::load(&pigeons(count)), &Settings { options: options.clone(), ..Settings::default() }).1
+    };
+    let (easy, hard) = (solve(3), solve(30));
+    assert_eq!((easy.states, easy.is_shortest), (Some(4), Some(true)));
+    assert_eq!((hard.states >= Some(31), hard.is_shortest), (true, Some(false)));
+}
+
+#[test]
+fn a_search_that_is_cut_short_says_how_far_it_got() {
+    let options = Options { symmetry: 0, ..Options::default() };
+    let mut solver = crate::load(&pigeons(30)).solver(0, &options).unwrap();
+    assert!(solver.find(Move::Next, &Control::default().with_budget(100_000)).is_err());
+    assert!(solver.checked_steps().is_some_and(|steps| (3..=30).contains(&steps)), "{:?}", solver.checked_steps());
 }

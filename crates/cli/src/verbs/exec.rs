@@ -50,6 +50,9 @@ pub struct Exec {
     /// Find exactly one instance of each isomorphism class.
     #[arg(long)]
     distinct: bool,
+    /// Go on until a trace is known to be a shortest one, however long that takes.
+    #[arg(long)]
+    shortest: bool,
     /// When there is no instance, show a minimal set of constraints that rules one out.
     #[arg(long)]
     core: bool,
@@ -97,6 +100,8 @@ impl Exec {
         let repeat = if self.repeat == 0 { usize::MAX } else { self.repeat };
         let mut settings = Settings { repeat, distinct: self.distinct, core: self.core, ..self.solving.settings() };
         settings.options.shard = self.shard;
+        // Further traces come in the order of their lengths.
+        settings.options.shortest = self.shortest || repeat > 1 || self.evaluator;
         settings
     }
 }

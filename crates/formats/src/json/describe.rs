@@ -22,6 +22,8 @@ impl<I> Line<I> {
             complete: answer.is_complete,
             expected: answer.is_expected(),
             states: answer.states,
+            shortest: answer.is_shortest,
+            checked_steps: answer.checked_steps,
             count: answer.count,
             bitwidth: answer.bitwidth,
             caveats: answer.caveats.iter().map(|caveat| caveat.name().to_owned()).collect(),

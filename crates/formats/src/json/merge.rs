@@ -117,7 +117,8 @@ fn join(shards: Vec<ShardLine>) -> RawLine {
         Verdict::Sat => {
             let gap = gap.filter(|_| line.states > Some(1));
             let reason = gap.map(|gap| format!("there may be a shorter trace; {gap}"));
-            Line { reason, expected: share.expects_instance, complete: true, millis, ..line }
+            let shortest = line.shortest.map(|shortest| shortest && reason.is_none());
+            Line { reason, shortest, expected: share.expects_instance, complete: true, millis, ..line }
         }
         Verdict::Unsat => Line { reason: None, caveats, bitwidth: narrowest, complete, millis, ..line },
         Verdict::Error | Verdict::Unknown => Line { reason: gap, expected: false, complete, millis, ..line },

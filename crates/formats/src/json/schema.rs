@@ -28,6 +28,12 @@ pub struct Line<I = Instance> {
     pub expected: bool,
     /// The number of states in the first trace.
     pub states: Option<usize>,
+    /// With a trace: whether it is known to be a shortest one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shortest: Option<bool>,
+    /// With `unknown`: there is no trace of this many states or fewer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checked_steps: Option<u32>,
     /// The number of instances found.
     pub count: usize,
     /// The bit width at which the answer was found.

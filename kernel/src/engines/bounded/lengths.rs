@@ -1,6 +1,7 @@
 //! Which lengths to try, in the search for a shortest trace and then for others.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use alnico_ir::Trace;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,6 +10,7 @@ use super::encoding::{Encoding, equate};
 use super::solution::{Cells, Solution};
 use super::{pins, shard};
 use crate::circuit::{Horizon, Lit};
+use crate::engines::engine::Found;
 use crate::sat::{Sat, SatLit};
 use crate::translate::system::{Goal, System};
 use crate::{Control, Levers, Limit, Move, Options};
@@ -19,6 +21,8 @@ const CONFLICTS_BEFORE_JUMP: u32 = 300;
 const SHORTEST_JUMP: usize = 8;
 /// How many states a given path may take to close its loop.
 const CLOSING_STATES: usize = 16;
+/// See [`Options::shortest`].
+const LEAST_SHORTENING: Duration = Duration::from_secs(2);
 
 pub struct Lengths {
     pub encoding: Encoding,
@@ -33,6 +37,7 @@ pub struct Lengths {
     /// Whether `shortest_possible` takes the milestone into account.
     has_reached_milestone: bool,
     is_shard: bool,
+    must_be_shortest: bool,
 }
 
 /// One question, and what is known of its answer. It survives being interrupted.
@@ -61,17 +66,25 @@ impl Lengths {
             shortest_left: shortest,
             has_reached_milestone: false,
             is_shard: options.shard.is_some(),
+            must_be_shortest: options.shortest || options.shard.is_some(),
         })
     }
 
-    /// Counts a shortest trace that another engine gave as found.
-    pub fn adopt(&mut self, trace: &Trace) {
-        self.found.push(Solution::of_trace(&self.encoding.unrolling.system, trace));
-        (self.shortest_left, self.has_reached_milestone) = (trace.states.len(), true);
+    /// Counts a trace that another engine gave as found.
+    pub fn adopt(&mut self, found: &Found) {
+        self.found.push(Solution::of_trace(&self.encoding.unrolling.system, &found.trace));
+        self.has_reached_milestone = true;
+        if found.is_shortest {
+            self.shortest_left = found.trace.states.len();
+        }
+    }
+
+    pub fn states_ruled_out(&self) -> usize {
+        if self.found.is_empty() { self.shortest_possible.max(self.shortest_left) - 1 } else { 0 }
     }
 
     /// See [`super::Bounded::along`].
-    pub fn along(&mut self, path: &[Vec<Lit>], control: &Control) -> Result<Option<Trace>, Limit> {
+    pub fn along(&mut self, path: &[Vec<Lit>], control: &Control) -> Result<Option<Found>, Limit> {
         (self.shortest_left, self.has_reached_milestone) = (self.shortest_left.max(path.len()), true);
         let goal = self.encoding.unrolling.system.goal;
         let closing = if let Goal::Lasso(_) = goal { CLOSING_STATES } else { 0 };
@@ -83,11 +96,11 @@ impl Lengths {
         // What the path says nothing of is easiest to fill in if it may stand still.
         let still = self.standing_still(&path[0], self.shortest_left);
         let mut quiet = Query { assumptions: [&guided.assumptions[..], &[still]].concat(), best: None, ..guided };
-        let trace = match self.answer(&mut quiet, Some(longest), control)? {
+        let found = match self.answer(&mut quiet, Some(longest), control)? {
             None => self.answer(&mut guided, Some(longest), control)?,
             found => found,
         };
-        let Some(trace) = trace else { return Ok(None) };
+        let Some(Found { trace, .. }) = found else { return Ok(None) };
         // Another path may close its loop sooner.
         let mut shorter = self.pose(Move::Next, control)?;
         shorter.best = self.found.pop().map(|solution| (solution, trace));
@@ -165,9 +178,9 @@ impl Lengths {
         query: &mut Query,
         longest: Option<usize>,
         control: &Control,
-    ) -> Result<Option<Trace>, Limit> {
+    ) -> Result<Option<Found>, Limit> {
         let system = Arc::clone(&self.encoding.unrolling.system);
-        let is_lasso = matches!(system.goal, Goal::Lasso(_));
+        let (is_lasso, started) = (matches!(system.goal, Goal::Lasso(_)), Instant::now());
         let is_incremental = self.encoding.unrolling.sat.is_incremental();
         query.has_jumped |= !is_incremental;
         if is_lasso && is_incremental && system.levers.has(Levers::PREFIXES) {
@@ -176,7 +189,11 @@ impl Lengths {
         }
         // A lasso is also one with a state more, so a refutation settles every shorter length.
         let may_jump = is_lasso && system.levers.has(Levers::JUMP);
+        let mut shortening = None;
         loop {
+            if query.is_unrestricted {
+                self.shortest_left = query.low;
+            }
             let high = query.best.as_ref().map(|(solution, _)| solution.states.len() - 1).or(longest);
             if high.is_some_and(|high| query.low > high) {
                 break;
@@ -191,7 +208,14 @@ impl Lengths {
                 None if query.has_jumped || query.low == leap => (leap, None),
                 None => (query.low, Some(CONFLICTS_BEFORE_JUMP)),
             };
-            match self.try_length(query, states, conflicts, control)? {
+            if query.best.is_some() && !self.must_be_shortest {
+                shortening.get_or_insert_with(|| time_to_shorten(started.elapsed(), control));
+            }
+            let answer = self.try_length(query, states, conflicts, shortening.as_ref().unwrap_or(control));
+            if shortening.is_some() && answer == Err(Limit::Timeout) {
+                break;
+            }
+            match answer? {
                 Some(true) => {
                     let solution = Solution::read(&self.encoding, &self.cells, states);
                     let trace = solution.decode(&self.encoding);
@@ -201,12 +225,9 @@ impl Lengths {
                 None => query.has_jumped = true,
             }
         }
-        if query.is_unrestricted {
-            self.shortest_left = query.low;
-        }
         let Some((solution, trace)) = query.best.take() else { return Ok(None) };
         self.found.push(solution);
-        Ok(Some(trace))
+        Ok(Some(Found { is_shortest: query.low >= trace.states.len(), trace }))
     }
 
     /// Raises `shortest_possible` until a plain path reaches the milestone. Such a path need not be part of a lasso.
@@ -285,4 +306,10 @@ impl Lengths {
             }
         }
     }
+}
+
+/// It ends before the time-out does, which leaves time to check the trace.
+fn time_to_shorten(searched: Duration, control: &Control) -> Control {
+    let patience = searched.max(LEAST_SHORTENING);
+    control.child(Some(control.time_left().map_or(patience, |left| patience.min(left * 3 / 4))))
 }

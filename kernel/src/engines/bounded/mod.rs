@@ -9,13 +9,11 @@ mod solution;
 
 use std::sync::Arc;
 
-use alnico_ir::Trace;
-
 pub use self::encoding::Encoding;
 use self::leader::leader;
 use self::lengths::Lengths;
 pub use self::solution::Cells;
-use super::engine::{Conclusion, Engine};
+use super::engine::{Conclusion, Engine, Found};
 use crate::circuit::Lit;
 use crate::sat::{Sat, Tuning};
 use crate::translate::system::System;
@@ -28,7 +26,7 @@ pub struct Bounded {
     /// Made when it is first needed.
     lengths: Option<Lengths>,
     /// A trace from another engine, which `lengths` has yet to hear of.
-    adopted: Option<Trace>,
+    adopted: Option<Found>,
 }
 
 impl Bounded {
@@ -37,7 +35,7 @@ impl Bounded {
     }
 
     /// A shortest trace of at most `longest` states that makes the move and was not found before.
-    pub fn find(&mut self, wanted: Move, longest: Option<usize>, control: &Control) -> Result<Option<Trace>, Limit> {
+    pub fn find(&mut self, wanted: Move, longest: Option<usize>, control: &Control) -> Result<Option<Found>, Limit> {
         let lengths = match &mut self.lengths {
             Some(lengths) => lengths,
             empty => {
@@ -48,8 +46,8 @@ impl Bounded {
                 empty.insert(Lengths::new(Arc::clone(&self.system), sat, &self.options, control)?)
             }
         };
-        if let Some(trace) = self.adopted.take() {
-            lengths.adopt(&trace);
+        if let Some(found) = self.adopted.take() {
+            lengths.adopt(&found);
         }
         let mut query = lengths.pose(wanted, control)?;
         lengths.answer(&mut query, longest, control)
@@ -62,17 +60,20 @@ impl Bounded {
         options: &Options,
         path: &[Vec<Lit>],
         control: &Control,
-    ) -> Result<Option<Trace>, Limit> {
+    ) -> Result<Option<Found>, Limit> {
         // The path need not be the one of its orbit that symmetry breaking keeps.
         let options = Options { symmetry: 0, ..options.clone() };
         Lengths::new(Arc::clone(system), Sat::new(Tuning::Search), &options, control)?.along(path, control)
     }
 
-    /// Counts a shortest trace from another engine as found, and gives it with the atoms that this one would choose.
-    pub fn adopt(&mut self, trace: Trace) -> Trace {
-        let trace = leader(&self.system, trace);
-        self.adopted = Some(trace.clone());
-        trace
+    /// Counts a trace from another engine as found, and gives it with the atoms that this one would choose.
+    pub fn adopt(&mut self, found: Found) -> Found {
+        self.adopted.insert(Found { trace: leader(&self.system, found.trace), ..found }).clone()
+    }
+
+    /// There is no trace of this many states or fewer.
+    pub fn states_ruled_out(&self) -> usize {
+        self.lengths.as_ref().map_or(0, Lengths::states_ruled_out)
     }
 
     pub fn sat(&self) -> Option<&Sat> {

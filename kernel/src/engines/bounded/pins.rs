@@ -26,7 +26,7 @@ fn cells(system: &System, pins: &[Pin]) -> impl Iterator<Item = (Lit, usize)> {
             Relation::Sig(sig) => &system.layout.sigs[sig],
             Relation::Field(field) => &system.layout.fields[field],
         };
-        let wanted = system.layout.true_cells(matrix, &pin.value);
+        let wanted = system.layout.true_cells(matrix, pin.value);
         let is_possible = wanted.iter().all(|&tuple| matrix.get(tuple) != Lit::FALSE);
         let signed =
             matrix.cells.iter().map(move |(tuple, cell)| cell.negated_if(wanted.binary_search(tuple).is_err()));

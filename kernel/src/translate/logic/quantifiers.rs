@@ -150,7 +150,8 @@ impl Lowering<'_> {
         let is_dependent = |logic: &Logic, variable: &Variable| logic.facts(variable.range).free & own != 0;
         let is_bound_by_its_type = |(_, variable): &(Level, Variable)| {
             // A range that depends on other variables gives way to its type, which must then hold it in every state.
-            !variable.is_higher_order && !(is_dependent(&self.logic, variable) && self.has_var_sigs())
+            let may_leave_its_type = is_dependent(&self.logic, variable) && self.has_var_sigs();
+            !variable.is_higher_order && !may_leave_its_type
         };
         if variables.len() < 3 || !variables.iter().all(is_bound_by_its_type) {
             return Ok(vec![self.gather(variables, body)?]);
