@@ -83,12 +83,11 @@ fn pigeons(count: usize) -> String {
 #[test]
 fn a_trace_that_takes_too_long_to_shorten_is_given_and_says_so() {
     let options = Options { shortest: false, symmetry: 0, ..Options::default() };
-    let solve = |count| {
-        crate::solve(&crate::load(&pigeons(count)), &Settings { options: options.clone(), ..Settings::default() }).1
-    };
-    let (easy, hard) = (solve(3), solve(30));
+    let settings = Settings { options, timeout: Some(std::time::Duration::from_secs(30)), ..Settings::default() };
+    let solve = |count| crate::solve(&crate::load(&pigeons(count)), &settings).1;
+    let (easy, hard) = (solve(3), solve(15));
     assert_eq!((easy.states, easy.is_shortest), (Some(4), Some(true)));
-    assert_eq!((hard.states >= Some(31), hard.is_shortest), (true, Some(false)));
+    assert_eq!((hard.states >= Some(16), hard.is_shortest), (true, Some(false)));
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn every_notation_has_wide_state() {
         );
         assert_eq!(verdict("m.als", &electrum), expected);
         let dynalloy = format!(
-            "assertCorrectness p[x: Int] {{ pre {{ x = 0 }} program {{ while x < 3000000 {{ x := add[x, 1000000] }} }}
+            "assertCorrectness p[x: Int] {{ pre {{ x = 0 }} program {{ while (x < 3000000) do {{ x := add[x, 1000000] }} }}
              post {{ x' < {limit} }} }} check p for 32 Int lurs 4"
         );
         assert_eq!(verdict("m.dals", &dynalloy), expected);

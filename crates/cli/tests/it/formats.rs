@@ -55,7 +55,7 @@ fn json_has_the_verdict_and_the_trace() {
     let step = |name, line, arguments, from, to, lit| json!({ "name": name, "location": format!("m.als:{line}:6"), "arguments": arguments, "from": from, "to": to, "changes": { "Lit": lit } });
     let expected = json!({
         "index": 1, "name": "StaysDark", "kind": "check", "verdict": "sat", "complete": true, "expected": false,
-        "states": 2, "count": 1, "bitwidth": 4, "notes": [], "millis": null,
+        "states": 2, "shortest": true, "count": 1, "bitwidth": 4, "notes": [], "millis": null,
         "instances": [{
             "states": [{ "Lamp": [["Lamp$0"]], "Lit": [] }, { "Lamp": [["Lamp$0"]], "Lit": [["Lamp$0"]] }],
             "loop": 0,

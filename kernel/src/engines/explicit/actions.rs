@@ -52,6 +52,16 @@ struct Branch {
     values: FxHashMap<Lit, Lit>,
 }
 
+/// The greater is the likelier to be one of actions.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Disjunction {
+    has_choices: bool,
+    /// The most that one disjunct says of the unknowns.
+    most_effects: usize,
+    whole: Lit,
+    disjuncts: Vec<Lit>,
+}
+
 impl Branch {
     fn is_dead(&self) -> bool {
         self.guards.contains(&Lit::FALSE)
@@ -81,10 +91,7 @@ impl<'a> Splitter<'a> {
             if branch.is_dead() {
                 continue;
             }
-            let cases = match self.take_disjunction(&mut branch) {
-                Some(disjuncts) => disjuncts,
-                None => self.choice_to_split(&mut branch)?.into_iter().flat_map(|choice| [choice, !choice]).collect(),
-            };
+            let cases = self.cases(&mut branch)?;
             if cases.is_empty() && !branch.is_dead() {
                 actions.push(self.action(branch, bounds, latches)?);
                 continue;
@@ -196,24 +203,41 @@ impl<'a> Splitter<'a> {
         Possible { low, high }
     }
 
-    /// Removes the widest disjunction of actions, and gives its disjuncts.
-    fn take_disjunction(&mut self, branch: &mut Branch) -> Option<Vec<Lit>> {
-        let mut widest = None;
-        for (position, &constraint) in branch.open.iter().enumerate() {
-            if self.unknowns.reads(constraint) != Reads::Several {
-                continue;
-            }
-            let disjuncts = self.disjuncts(constraint);
-            let is_action = |&&part: &&Lit| {
-                self.unknowns.reads(part) == Reads::Several && self.unknowns.circuit.gate(part) != Gate::Xor
-            };
-            if disjuncts.iter().filter(is_action).count() >= 2 {
-                widest = widest.max(Some((self.unknowns.support(constraint).len(), position, disjuncts)));
-            }
+    /// Formulas of which one must hold, to take the branch apart by. None if it is one action.
+    ///
+    /// Actions come before their parameters, and those before what only tests the next state, which they tend to decide.
+    fn cases(&mut self, branch: &mut Branch) -> Result<Vec<Lit>, Limit> {
+        let open = branch.open.clone();
+        let best = open.into_iter().filter_map(|constraint| self.as_disjunction(constraint)).max();
+        if !best.as_ref().is_some_and(|best| best.has_choices)
+            && let Some(choice) = self.choice_to_split(branch)?
+        {
+            return Ok(vec![choice, !choice]);
         }
-        let (_, position, disjuncts) = widest?;
-        branch.open.remove(position);
-        Some(disjuncts)
+        let Some(best) = best else { return Ok(Vec::new()) };
+        branch.open.retain(|&constraint| constraint != best.whole);
+        Ok(best.disjuncts)
+    }
+
+    /// `None` unless two of its disjuncts are compound.
+    fn as_disjunction(&mut self, whole: Lit) -> Option<Disjunction> {
+        if self.unknowns.reads(whole) != Reads::Several {
+            return None;
+        }
+        let (disjuncts, unknowns) = (self.disjuncts(whole), &mut self.unknowns);
+        let is_compound =
+            |&part: &Lit| unknowns.reads(part) == Reads::Several && unknowns.circuit.gate(part) != Gate::Xor;
+        let compound = disjuncts.iter().copied().filter(is_compound).collect_vec();
+        if compound.len() < 2 {
+            return None;
+        }
+        let effects = |part| unknowns.circuit.conjuncts(part).into_iter().filter(|&it| !unknowns.is_known(it)).count();
+        let most_effects = compound.into_iter().map(effects).max()?;
+        let support = unknowns.support(whole);
+        let has_choices = support.iter().any(|&unknown| self.bits.is_choice(unknown));
+        // One that reads choices alone is no action, and becomes a guard.
+        let reads_next_state = !self.bits.is_choice(support[0]);
+        reads_next_state.then_some(Disjunction { has_choices, most_effects, whole, disjuncts })
     }
 
     /// Those that read no unknown come as one.
