@@ -65,7 +65,8 @@ pub enum Horizon {
 pub struct Circuit {
     entries: Vec<Entry>,
     operands: Vec<Lit>,
-    table: HashTable<u32>,
+    /// Each gate with half its hash, so that the table grows without reading the gates.
+    table: HashTable<(u32, u32)>,
 }
 
 impl Lit {
@@ -339,10 +340,12 @@ impl Circuit {
 
     fn intern(&mut self, gate: Gate, operands: &[Lit]) -> Lit {
         let Circuit { entries, operands: pool, table } = self;
-        let hash = FxBuildHasher.hash_one((gate, operands));
-        let is_same =
-            |&index: &u32| entries[index as usize].gate == gate && entries[index as usize].operands(pool) == operands;
-        if let Some(&index) = table.find(hash, is_same) {
+        let hash = FxBuildHasher.hash_one((gate, operands)) as u32;
+        let widened = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let is_same = |entry: &Entry| entry.gate == gate && entry.operands(pool) == operands;
+        if let Some(&(index, _)) =
+            table.find(widened(hash), |known| known.1 == hash && is_same(&entries[known.0 as usize]))
+        {
             return Lit(index * 2);
         }
         let horizon = match gate {
@@ -354,10 +357,7 @@ impl Circuit {
         let index = entries.len() as u32;
         entries.push(Entry { gate, first_operand: pool.len() as u32, operand_count: operands.len() as u32, horizon });
         pool.extend_from_slice(operands);
-        table.insert_unique(hash, index, |&index| {
-            let entry = &entries[index as usize];
-            FxBuildHasher.hash_one((entry.gate, entry.operands(pool)))
-        });
+        table.insert_unique(widened(hash), (index, hash), |known| widened(known.1));
         Lit(index * 2)
     }
 }

@@ -9,6 +9,7 @@ use super::backend::{Backend, Call, SatLit};
 use crate::{Control, Limit};
 
 const BATCH_LITERALS: usize = 1 << 16;
+const LARGE_GATES: usize = 100_000;
 
 /// The options of every solver, where they are not CaDiCaL's defaults.
 const OPTIONS: &[(&str, i32)] = &[
@@ -39,8 +40,16 @@ const OPTIONS: &[(&str, i32)] = &[
 pub enum Tuning {
     /// A few hard questions.
     Search,
+    /// The same, where one pass over all the clauses costs as much as many a whole search.
+    LargeSearch,
     /// Thousands of easy ones.
     Queries,
+}
+
+impl Tuning {
+    pub fn for_search(gates: usize) -> Tuning {
+        if gates < LARGE_GATES { Tuning::Search } else { Tuning::LargeSearch }
+    }
 }
 
 pub struct Cadical {
@@ -73,7 +82,7 @@ impl Terminator for Poll {
         // The learnt clauses make each step slower as a search goes on.
         let work = self.work + 2 * self.count.isqrt();
         let work = match self.tuning {
-            Tuning::Search => work,
+            Tuning::Search | Tuning::LargeSearch => work,
             // Few of their decisions end in a conflict.
             Tuning::Queries => work / 2,
         };
@@ -99,8 +108,10 @@ impl Cadical {
         let mut solver = CaDiCal::new();
         // A new solver has read its options from the environment.
         solver.configure("default");
-        if let Tuning::Queries = tuning {
-            solver.configure("plain");
+        match tuning {
+            Tuning::Search => {}
+            Tuning::LargeSearch => _ = solver.set("lucky", 0),
+            Tuning::Queries => _ = solver.configure("plain"),
         }
         for &(name, value) in OPTIONS {
             assert!(solver.set(name, value), "CaDiCaL has no option `{name}`");

@@ -41,7 +41,7 @@ impl Bounded {
             empty => {
                 let sat = match &self.options.solver {
                     Some(solver) => Sat::recording(Some(Arc::clone(solver))),
-                    None => Sat::new(Tuning::Search),
+                    None => Sat::new(Tuning::for_search(self.system.circuit.len())),
                 };
                 empty.insert(Lengths::new(Arc::clone(&self.system), sat, &self.options, control)?)
             }
@@ -63,7 +63,8 @@ impl Bounded {
     ) -> Result<Option<Found>, Limit> {
         // The path need not be the one of its orbit that symmetry breaking keeps.
         let options = Options { symmetry: 0, ..options.clone() };
-        Lengths::new(Arc::clone(system), Sat::new(Tuning::Search), &options, control)?.along(path, control)
+        Lengths::new(Arc::clone(system), Sat::new(Tuning::for_search(system.circuit.len())), &options, control)?
+            .along(path, control)
     }
 
     /// Counts a trace from another engine as found, and gives it with the atoms that this one would choose.
