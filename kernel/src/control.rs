@@ -8,6 +8,8 @@ use crate::Limit;
 use crate::schedule::pool::Seat;
 use crate::schedule::turn::Turn;
 
+const LEAST_SHORTENING: Duration = Duration::from_secs(2);
+
 /// A handle on one search. Clones share the cancellation and the progress.
 #[derive(Clone, Debug, Default)]
 pub struct Control {
@@ -72,9 +74,12 @@ impl Control {
         Control { budgets: self.budgets.iter().cloned().chain([own]).collect(), ..self.clone() }
     }
 
-    /// `None` without a time-out.
-    pub(crate) fn time_left(&self) -> Option<Duration> {
-        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    /// A child for shortening a trace that took this long to find; see [`crate::Options::shortest`].
+    ///
+    /// It stops ahead of any time-out, which leaves time to check the trace.
+    pub fn for_shortening(&self, searched: Duration) -> Control {
+        let left = self.deadline.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()) * 3 / 4);
+        self.child(Some(searched.max(LEAST_SHORTENING).min(left)))
     }
 
     /// `None` without a budget.

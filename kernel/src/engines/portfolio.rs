@@ -64,10 +64,10 @@ fn entrants(
     if let Some(abstraction) = abstraction.filter(|_| uses(Levers::EXPLICIT)) {
         let engine = Explicit::proving;
         let explicit = OnAbstraction { abstraction: Arc::clone(abstraction), options: options.clone(), engine };
-        entrants.push(entrant("explicit", 2, after(200), explicit));
+        entrants.push(entrant("explicit", 1, after(200), explicit));
     }
     if let Some(explicit) = Explicit::new(system, options).filter(|_| uses(Levers::EXPLICIT)) {
-        entrants.push(entrant("explicit", 2, after(200), explicit));
+        entrants.push(entrant("explicit", 1, after(200), explicit));
     }
     if has_time(system) && uses(Levers::DECOMPOSITION) {
         let cases = Arc::new(Cases::new(Arc::clone(system), symmetry));

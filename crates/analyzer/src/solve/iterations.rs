@@ -19,6 +19,7 @@ pub(crate) fn with_fewest(mut best: Instance, solve: impl Fn(Problem) -> Result<
             Err(_) => break,
         }
     }
+    best.may_be_shortened = least < enough;
     best
 }
 

@@ -1,6 +1,7 @@
 //! The instances of one command, each re-checked before anyone sees it.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use alnico_eval::Gap;
 use alnico_ir::{Relation, Time, Trace, TupleSet};
@@ -152,10 +153,11 @@ impl Solver {
     /// Where loops are unrolled, the first instance is cut down and the others come from a lowering made for listing.
     fn find_best(&mut self, direction: Move, control: &Control) -> Result<Finding, Fault> {
         let Some(first) = self.first.clone() else {
-            let is_first = !self.has_found && !self.is_plain;
+            let (is_first, started) = (!self.has_found && !self.is_plain, Instant::now());
             return Ok(match self.find_unguarded(direction, control)? {
                 Finding::Instance(found) if is_first && found.problem().program().is_some_and(Program::is_unrolled) => {
                     let options = Options { shard: None, ..self.options.clone() };
+                    let control = if options.shortest { control } else { &control.for_shortening(started.elapsed()) };
                     let solve = |problem| Solver::new(problem, options.clone()).plain().instance(control);
                     Finding::Instance(self.first.insert(iterations::with_fewest(found, solve)).clone())
                 }
@@ -217,7 +219,7 @@ impl Solver {
     }
 
     fn recheck(&self, mut trace: Trace, control: &Control) -> Result<Instance, Fault> {
-        let started = std::time::Instant::now();
+        let started = Instant::now();
         let should_stop = || control.check().is_err();
         let mut evaluator = self.problem.evaluator(&trace).stop_when(&should_stop);
         let expected_gap = self.undefined_by.map(|_| Gap::Undefined);

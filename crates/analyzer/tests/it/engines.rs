@@ -97,3 +97,14 @@ fn a_search_that_is_cut_short_says_how_far_it_got() {
     assert!(solver.find(Move::Next, &Control::default().with_budget(100_000)).is_err());
     assert!(solver.checked_steps().is_some_and(|steps| (3..=30).contains(&steps)), "{:?}", solver.checked_steps());
 }
+
+#[test]
+fn a_run_whose_iterations_take_too_long_to_cut_down_says_so() {
+    let text = "sig Pigeon {}
+        act settle[s: set Pigeon] { pre {} post { s in s' and lone s' - s } }
+        assertCorrectness slow[s: set Pigeon] { pre { no s } program { (settle[s])* } post { s' != Pigeon } }
+        check slow for exactly 16 Pigeon lurs 32";
+    let options = Options { shortest: false, symmetry: 0, ..Options::default() };
+    let settings = Settings { options, timeout: Some(std::time::Duration::from_secs(30)), ..Settings::default() };
+    assert_eq!(crate::solve(&crate::load_as("m.dals", text), &settings).1.is_shortest, Some(false));
+}

@@ -1,7 +1,7 @@
 //! Which lengths to try, in the search for a shortest trace and then for others.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use alnico_ir::Trace;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,8 +21,6 @@ const CONFLICTS_BEFORE_JUMP: u32 = 300;
 const SHORTEST_JUMP: usize = 8;
 /// How many states a given path may take to close its loop.
 const CLOSING_STATES: usize = 16;
-/// See [`Options::shortest`].
-const LEAST_SHORTENING: Duration = Duration::from_secs(2);
 
 pub struct Lengths {
     pub encoding: Encoding,
@@ -209,7 +207,7 @@ impl Lengths {
                 None => (query.low, Some(CONFLICTS_BEFORE_JUMP)),
             };
             if query.best.is_some() && !self.must_be_shortest {
-                shortening.get_or_insert_with(|| time_to_shorten(started.elapsed(), control));
+                shortening.get_or_insert_with(|| control.for_shortening(started.elapsed()));
             }
             let answer = self.try_length(query, states, conflicts, shortening.as_ref().unwrap_or(control));
             if shortening.is_some() && answer == Err(Limit::Timeout) {
@@ -306,10 +304,4 @@ impl Lengths {
             }
         }
     }
-}
-
-/// It ends before the time-out does, which leaves time to check the trace.
-fn time_to_shorten(searched: Duration, control: &Control) -> Control {
-    let patience = searched.max(LEAST_SHORTENING);
-    control.child(Some(control.time_left().map_or(patience, |left| patience.min(left * 3 / 4))))
 }
