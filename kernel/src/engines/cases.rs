@@ -13,10 +13,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::engine::{Conclusion, Engine};
 use crate::circuit::{Gate, Lit};
-use crate::engines::bounded::{Cells, Encoding};
+use crate::engines::bounded::{Cells, first_states};
 use crate::engines::prove::{Proof, prove};
 use crate::sat::symmetry::swaps;
-use crate::sat::{Sat, SatLit, Tuning};
 use crate::translate::system::System;
 use crate::{Control, Limit};
 
@@ -127,17 +126,10 @@ impl Cases {
         exchanges
     }
 
-    /// A fresh solver for the first states, and its variables for the inputs.
-    fn first_states(&self, control: &Control) -> Result<(Sat, Vec<SatLit>), Limit> {
-        let mut unrolling =
-            Encoding::new(Arc::clone(&self.system), Sat::new(Tuning::Queries), self.symmetry, control)?.unrolling;
-        let variables = self.inputs.iter().map(|&input| unrolling.implying(input, 0)).collect();
-        Ok((unrolling.sat, variables))
-    }
-
     /// One configuration from each orbit, or a few.
     fn enumerate(&self, control: &Control) -> Result<Split, Limit> {
-        let (exchanges, (mut sat, variables)) = (self.exchanges(), self.first_states(control)?);
+        let (exchanges, (mut sat, variables)) =
+            (self.exchanges(), first_states(&self.system, self.symmetry, &self.inputs, control)?);
         let (mut split, mut seen) = (Split::default(), FxHashSet::default());
         while !variables.is_empty() && sat.solve(&[], control)? {
             let values: Configuration = variables.iter().map(|&variable| sat.value(variable)).collect();
@@ -167,7 +159,7 @@ impl Cases {
             remember_renamings(case.configuration.clone(), &exchanges, &mut covered);
             control.check()?;
         }
-        let (mut sat, variables) = self.first_states(control)?;
+        let (mut sat, variables) = first_states(&self.system, self.symmetry, &self.inputs, control)?;
         for configuration in split.met.iter().filter(|&configuration| covered.contains(configuration)) {
             sat.rule_out(&variables, configuration);
         }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::circuit::Lit;
 use crate::sat::symmetry::SymmetryBreaker;
 use crate::sat::unrolling::{Moment, Unrolling};
-use crate::sat::{Sat, SatLit};
+use crate::sat::{Sat, SatLit, Tuning};
 use crate::translate::system::{Goal, System};
 use crate::{Control, Limit};
 
@@ -164,6 +164,18 @@ impl Encoding {
         self.loop_states.push(LoopState { is_head, in_loop, met });
         Ok(())
     }
+}
+
+/// A fresh solver for the first states, and its variables for these inputs.
+pub fn first_states(
+    system: &Arc<System>,
+    symmetry: u32,
+    inputs: &[Lit],
+    control: &Control,
+) -> Result<(Sat, Vec<SatLit>), Limit> {
+    let mut unrolling = Encoding::new(Arc::clone(system), Sat::new(Tuning::Queries), symmetry, control)?.unrolling;
+    let variables = inputs.iter().map(|&input| unrolling.implying(input, 0)).collect();
+    Ok((unrolling.sat, variables))
 }
 
 pub fn equate(sat: &mut Sat, condition: SatLit, a: SatLit, b: SatLit) {

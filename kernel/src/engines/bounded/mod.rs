@@ -9,7 +9,7 @@ mod solution;
 
 use std::sync::Arc;
 
-pub use self::encoding::Encoding;
+pub use self::encoding::{Encoding, first_states};
 use self::leader::leader;
 use self::lengths::Lengths;
 pub use self::solution::Cells;

@@ -15,10 +15,9 @@ use self::actions::Splitter;
 use self::program::{LANES, Machine, Program};
 use self::slice::Slice;
 use self::states::States;
-use super::bounded::{Bounded, Encoding};
+use super::bounded::{Bounded, first_states};
 use super::engine::{Conclusion, Engine};
 use crate::circuit::Lit;
-use crate::sat::{Sat, Tuning};
 use crate::translate::ground::Matrix;
 use crate::translate::system::{Goal, System};
 use crate::{Control, Limit, Options};
@@ -64,10 +63,8 @@ impl Explicit {
     }
 
     fn initial_states(&self, inputs: &[Lit], control: &Control) -> Result<States, Limit> {
-        let (system, sat) = (Arc::clone(&self.system), Sat::new(Tuning::Queries));
-        let mut unrolling = Encoding::new(system, sat, self.options.symmetry, control)?.unrolling;
-        let variables: Vec<_> = inputs.iter().map(|&input| unrolling.implying(input, 0)).collect();
-        let (mut sat, mut states) = (unrolling.sat, States::new(inputs.len()));
+        let (mut sat, variables) = first_states(&self.system, self.options.symmetry, inputs, control)?;
+        let mut states = States::new(inputs.len());
         while sat.solve(&[], control)? {
             let values: Vec<_> = variables.iter().map(|&variable| sat.value(variable)).collect();
             states.add_initial(&values);
