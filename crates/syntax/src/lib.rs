@@ -22,7 +22,7 @@ pub use comment::comment_before;
 pub use diagnostic::*;
 pub use dialect::Dialect;
 pub use lexer::lex;
-pub use module::{is_declared_at, parse_module};
+pub use module::{is_declared_at, parse_module, parse_scope};
 pub use precedence::Level;
 pub use size::TextSize;
 pub use source::*;

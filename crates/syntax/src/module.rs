@@ -1,6 +1,6 @@
 //! Parses a whole file, and tells which version of the language it is in.
 
-use crate::ast::Module;
+use crate::ast::{Module, Scope};
 use crate::grammar::{self, Grammar};
 use crate::{Diagnostic, Dialect, FileId, Kind, PRIMES, Severity, Sources, Token, is_in_path, kind_at, lex, markdown};
 
@@ -22,6 +22,12 @@ pub fn parse_module(sources: &Sources, file: FileId, diagnostics: &mut Vec<Diagn
     }
     diagnostics.append(&mut errors);
     Module { is_electrum, ..module }
+}
+
+/// Parses a file that holds only the `for ...` of a command.
+pub fn parse_scope(sources: &Sources, file: FileId, diagnostics: &mut Vec<Diagnostic>) -> Option<Scope> {
+    let tokens = lex(&sources[file].text, file, Dialect::Alloy6, diagnostics);
+    grammar::parse(&grammar::scope(), &tokens, Dialect::Alloy6, diagnostics)
 }
 
 fn parse(text: &str, tokens: &[Token], dialect: Dialect, diagnostics: &mut Vec<Diagnostic>) -> Module {

@@ -11,9 +11,10 @@ use itertools::Itertools;
 
 use crate::check::chart::{Chart, Uses};
 use crate::check::properties::Outline;
+use crate::check::scope::misplaced_steps;
 use crate::lower::assemble::{Whole, is_ctl_module};
 use crate::parse::{parse, tree};
-use crate::{Method, System, names};
+use crate::{Method, System};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -129,19 +130,16 @@ fn load_unsorted(
     for part in &parts {
         let (checked, interface) = whole.check(part, sources, diagnostics).filter(|_| is_sound(diagnostics))?;
         let own = part.paragraphs.iter().filter(|at| commands.binary_search(at).is_ok()).collect_vec();
-        diagnostics.extend(own.iter().filter_map(|at| misplaced_steps(&module.paragraphs[**at].kind, part.method)));
+        for &&at in &own {
+            if let ParagraphKind::Command(command) = &module.paragraphs[at].kind {
+                diagnostics.extend(misplaced_steps(&command.scope, part.method));
+            }
+        }
         places.extend(own.into_iter().zip(0..).map(|(at, position)| (at, (systems.len(), position))));
         let system = System::new(checked, part.method, (Arc::clone(&chart), &behaviour), &declared, &interface);
         systems.push(Arc::new(system.map_err(|error| diagnostics.push(error)).ok()?));
     }
     Some(Design { systems, places: places.into_iter().sorted().map(|(_, place)| place).collect() })
-}
-
-fn misplaced_steps(paragraph: &ParagraphKind, method: Method) -> Option<Diagnostic> {
-    let ParagraphKind::Command(command) = paragraph else { return None };
-    let entry = command.scope.entries.iter().find(|entry| entry.is_steps && method != Method::Electrum)?;
-    let error = Diagnostic::error(entry.span, format!("`steps` needs the `electrum` method, not `{method}`"));
-    Some(error.with_help(format!("write `{} {}`", entry.size, names::SNAPSHOT)))
 }
 
 fn is_sound(diagnostics: &[Diagnostic]) -> bool {

@@ -15,6 +15,6 @@ mod terms;
 pub use self::check::{Loaded, program};
 pub use self::load::{inspect, load};
 pub use self::lower::{Lowered, MAX_CALL_DEPTH, MAX_INLINED_STATEMENTS, MAX_UNROLLED_TERMS, Reading, flat};
-pub use self::parse::{ast, parse};
+pub use self::parse::{ast, parse, parse_bounds};
 pub use self::port::print;
 pub use self::retell::Narrator;

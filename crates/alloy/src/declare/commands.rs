@@ -28,12 +28,18 @@ impl Checker<'_> {
             Target::Block(body) => self.formula(body),
             Target::Named(name) => self.goal(name, command.is_check).unwrap_or_else(|| self.failure().term),
         };
-        let (mut scopes, steps) = self.scopes(&command.scope);
-        let time = self.time_of(formula, steps.map(|(steps, _)| steps));
-        scopes.steps_when_static = steps.filter(|_| time == Time::Static).map(|(_, span)| span);
+        let (scopes, time) = self.bounds(formula, &command.scope);
         let kind = if command.is_check { CommandKind::Check } else { CommandKind::Run };
         let name = Name { comment, ..Self::command_name(command, position) };
         Command { name, kind, formula, scopes, time, expect: command.expect }
+    }
+
+    /// The scopes and the time of a command with this goal.
+    pub fn bounds(&mut self, formula: TermId, scope: &ast::Scope) -> (Scopes, Time) {
+        let (mut scopes, steps) = self.scopes(scope);
+        let time = self.time_of(formula, steps.map(|(steps, _)| steps));
+        scopes.steps_when_static = steps.filter(|_| time == Time::Static).map(|(_, span)| span);
+        (scopes, time)
     }
 
     /// The label, the name of the target, or `run$N` by position.

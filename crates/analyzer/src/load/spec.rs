@@ -84,6 +84,23 @@ impl Spec {
         with_large_stack(|| self.frontend.resize(resize));
     }
 
+    /// Gives these commands another scope, written as after `for`, and drops their `expect`.
+    ///
+    /// # Panics
+    ///
+    /// If there is no command at one of the indices.
+    pub fn rescoped(mut self, indices: &[usize], scope: &str) -> Result<Spec, Rejected> {
+        let (file, mut diagnostics) = (self.sources.add_builtin("scope", format!("for {scope}")), Vec::new());
+        with_large_stack(|| self.frontend.rescope(indices, file, &self.sources, &mut diagnostics));
+        let diagnostics = diagnostics.into_iter().unique().collect_vec();
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Err(Rejected { sources: self.sources, diagnostics });
+        }
+        self.warnings.extend(diagnostics);
+        self.headings = self.frontend.headings();
+        Ok(self)
+    }
+
     /// Lowers a command to the IR and works out its scopes.
     ///
     /// # Panics

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use alnico_dash::{Method, System};
 use alnico_eval::{Env, Evaluator};
 use alnico_ir::{Command, CommandKind, Model, Retelling, Trace, Type};
-use alnico_syntax::{Diagnostic, Loader, Sources, Span};
+use alnico_syntax::{Diagnostic, FileId, Loader, Sources, Span, parse_scope};
 use alnico_transform::port::{Part, Ported};
 use rustc_hash::FxHashMap;
 
@@ -79,6 +79,15 @@ impl Frontend for Dash {
                 Arc::new(copy)
             });
             *lowered = Arc::new(DashCommand { system: Arc::clone(system), command, whole: whole.clone() });
+        }
+    }
+
+    fn rescope(&mut self, indices: &[usize], file: FileId, sources: &Sources, diagnostics: &mut Vec<Diagnostic>) {
+        let Some(scope) = parse_scope(sources, file, diagnostics) else { return };
+        for &index in indices {
+            let DashCommand { system, command, whole } = &*self.0[index];
+            let command = system.rescoped(command, scope.clone(), sources, diagnostics);
+            self.0[index] = Arc::new(DashCommand { system: Arc::clone(system), command, whole: whole.clone() });
         }
     }
 

@@ -7,7 +7,7 @@ use alnico_dynalloy::program::Subject;
 use alnico_dynalloy::{Loaded, Reading};
 use alnico_eval::Evaluator;
 use alnico_ir::{Command, Model, Retelling, Trace, Type};
-use alnico_syntax::{Diagnostic, Loader, Sources};
+use alnico_syntax::{Diagnostic, FileId, Loader, Sources};
 use alnico_transform::port::{Part, Ported};
 
 use super::{Expression, Frontend, Lowered, Program};
@@ -45,6 +45,22 @@ impl Frontend for DynAlloy {
                     resize.scopes(&alloy.model, scopes, None);
                     lurs.count = resize.steps.map_or(lurs.count, |states| states.saturating_sub(1));
                 }
+            }
+        }
+    }
+
+    fn rescope(&mut self, indices: &[usize], file: FileId, sources: &Sources, diagnostics: &mut Vec<Diagnostic>) {
+        let Some((scope, new_lurs)) = alnico_dynalloy::parse_bounds(sources, file, diagnostics) else { return };
+        let Loaded { alloy, commands, .. } = Arc::make_mut(&mut self.0);
+        let mut checker = alloy.checker(sources, diagnostics);
+        for &index in indices {
+            commands[index].expect = None;
+            match &mut commands[index].subject {
+                Subject::Alloy(command) => {
+                    (command.scopes, command.time) = checker.bounds(command.formula, &scope);
+                    command.expect = None;
+                }
+                Subject::Routine { scopes, lurs, .. } => (*scopes, *lurs) = (checker.scopes(&scope).0, new_lurs),
             }
         }
     }

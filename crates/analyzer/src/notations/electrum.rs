@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use alnico_alloy::Checked;
 use alnico_ir::{Command, Model, Type};
-use alnico_syntax::{Diagnostic, Loader, Sources};
+use alnico_syntax::{Diagnostic, FileId, Loader, Sources, parse_scope};
 use alnico_transform::port::{Document, Part, Ported};
 
 use super::{Expression, Frontend, Lowered};
@@ -36,6 +36,16 @@ impl Frontend for Electrum {
         let checked = Arc::make_mut(&mut self.0);
         for command in &mut checked.commands {
             resize.command(&checked.model, command, None);
+        }
+    }
+
+    fn rescope(&mut self, indices: &[usize], file: FileId, sources: &Sources, diagnostics: &mut Vec<Diagnostic>) {
+        let Some(scope) = parse_scope(sources, file, diagnostics) else { return };
+        let checked = Arc::make_mut(&mut self.0);
+        for &index in indices {
+            let formula = checked.commands[index].formula;
+            let (scopes, time) = checked.checker(sources, diagnostics).bounds(formula, &scope);
+            checked.commands[index] = Command { scopes, time, expect: None, ..checked.commands[index].clone() };
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use alnico_syntax::Diagnostic;
+use alnico_syntax::{Diagnostic, FileId, Sources};
 use alnico_transform::port::{Part, Ported};
 
 use super::Lowered;
@@ -21,6 +21,9 @@ pub(crate) trait Frontend: Send + Sync {
     }
 
     fn resize(&mut self, resize: Resize);
+
+    /// Gives these commands the `for ...` that `file` holds, and no `expect`. After an error they are of no use.
+    fn rescope(&mut self, indices: &[usize], file: FileId, sources: &Sources, diagnostics: &mut Vec<Diagnostic>);
 
     /// With `unbounded`, a bound on the length of runs must not be built into the result.
     fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic>;

@@ -71,3 +71,39 @@ fn size_leaves_out_comments_prose_and_the_library() {
     assert_eq!(load_as("m.als", model).sources().size(), size);
     assert_eq!(load_as("m.md", &format!("---\n---\nSome prose.\n```alloy\n{model}```\n")).sources().size(), size);
 }
+
+#[test]
+fn a_written_scope_replaces_that_of_the_chosen_commands_in_every_notation() {
+    let counter = "state S { n: one Int init { n = 0 } default state T { trans up { when n < 3 do n' = plus[n, 1] } trans stay { when n = 3 } } }";
+    let climb = "program up[n: Int] { assume (n = 0); (n := plus[n, 1])*; assume (n = 5) } run up expect 0";
+    for (path, text, too_small, enough) in [
+        ("m.als", "sig A {} run { #A = 5 } for 2 expect 0", "4", "1 but exactly 5 A"),
+        ("m.als", "var sig A {} run { no A; no A; some A } for 1 but 1 steps expect 0", "1 but 2 steps", "3 steps"),
+        ("m.dals", climb, "3 lurs 4", "3 lurs 5"),
+        (
+            "m.dsh",
+            &format!("{counter} run {{ eventually n = 3 }} for 1 steps expect 0"),
+            "4 Int, 3 steps",
+            "3 Int, 1.. steps",
+        ),
+    ] {
+        let verdict = |scope| {
+            let spec = load_as(path, text).rescoped(&[0], scope).unwrap();
+            assert_eq!(spec.commands()[0].expect, None);
+            solve(&spec, &Settings::default()).1.verdict
+        };
+        assert_eq!([verdict(too_small), verdict(enough)], [Verdict::Unsat, Verdict::Sat], "{text}");
+    }
+    let two = load_as("m.als", "run {} expect 1 run {} expect 1").rescoped(&[1], "2").unwrap();
+    assert_eq!(two.commands().iter().map(|heading| heading.expect).collect_vec(), [Some(true), None]);
+}
+
+#[test]
+fn a_bad_scope_is_a_located_error() {
+    for (scope, place) in
+        [("3 but 2 Nod", "scope:1:13"), ("3 but", "scope:1:"), ("3 run {}", "scope:1:7"), ("", "scope:1:")]
+    {
+        let rejected = load_as("m.als", "sig Node {} run {}").rescoped(&[0], scope).err().expect(scope);
+        assert!(rejected.to_string().starts_with(place), "{scope}: {rejected}");
+    }
+}

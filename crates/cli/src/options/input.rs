@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use alnico_analyzer::{Disk, LoadOptions, Notation, Spec};
+use alnico_analyzer::{Disk, LoadOptions, Notation, Rejected, Spec};
 use anyhow::Result;
 use clap::{ArgAction, Args, ValueHint};
 use tracing::Level;
 
+use super::selection::select;
 use crate::output::overwrite;
 use crate::status::AlreadyReported;
 use crate::terminal;
@@ -43,12 +44,34 @@ impl Input {
 
     /// Starts the log, reads the model and shows its diagnostics. The model lives until the program ends.
     pub fn load(&self, notation: Option<Notation>) -> Result<&'static Spec> {
+        self.keep(self.read(notation)?)
+    }
+
+    /// The same, where the commands that `patterns` pick get `scope` for their own, if there is one.
+    pub fn load_for(
+        &self,
+        notation: Option<Notation>,
+        patterns: &[String],
+        scope: Option<&str>,
+    ) -> Result<&'static Spec> {
+        let spec = self.read(notation)?;
+        let Some(scope) = scope else { return self.keep(spec) };
+        let indices = select(&spec, patterns)?;
+        self.keep(spec.rescoped(&indices, scope).map_err(|rejected| self.report(&rejected))?)
+    }
+
+    fn read(&self, notation: Option<Notation>) -> Result<Spec, AlreadyReported> {
         self.start_logging();
-        let spec = Spec::load(&self.files, &Disk, &self.options(notation)).map_err(|rejected| {
-            let shown = rejected.diagnostics.iter().filter(|diagnostic| diagnostic.is_error() || !self.quiet);
-            terminal::show_diagnostics(shown, &rejected.sources);
-            AlreadyReported
-        })?;
+        Spec::load(&self.files, &Disk, &self.options(notation)).map_err(|rejected| self.report(&rejected))
+    }
+
+    fn report(&self, rejected: &Rejected) -> AlreadyReported {
+        let shown = rejected.diagnostics.iter().filter(|diagnostic| diagnostic.is_error() || !self.quiet);
+        terminal::show_diagnostics(shown, &rejected.sources);
+        AlreadyReported
+    }
+
+    fn keep(&self, spec: Spec) -> Result<&'static Spec> {
         overwrite::refuse_stdout(&overwrite::files_of(spec.sources()))?;
         tracing::info!("read {}", spec.path().display());
         if !self.quiet {

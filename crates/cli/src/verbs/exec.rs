@@ -22,6 +22,7 @@ Examples:
   alnico model.als                     Solve every command
   alnico model.als -c Safety           Solve one command, by name, index or glob
   alnico model.als -c 0 -r 5 -t table  Show five instances as tables
+  alnico model.als --for '5 but 6 Int' Solve at another scope
   alnico model.als -t json             One line of JSON per command, for scripts
   alnico model.als -c Safety -e        Query the counterexample, and ask for others
   alnico model.als --core              Say which constraints rule out an instance
@@ -42,6 +43,9 @@ pub struct Exec {
     /// Only this command: an index from 0, a name, or a glob such as 'Safe*' or '{a,b}' [default: all].
     #[arg(short, long, value_name = "WHICH")]
     command: Vec<String>,
+    /// Replace the scope of the chosen commands, as in --for "5 but exactly 3 Node, 20 steps". `expect` is ignored.
+    #[arg(long = "for", value_name = "SCOPE")]
+    scope: Option<String>,
     #[command(flatten)]
     output: Output,
     /// Find up to N instances of each command; 0 finds all.
@@ -69,7 +73,7 @@ pub struct Exec {
 pub fn run(arguments: &Exec, notation: Option<Notation>) -> Result<Status> {
     let Exec { input, output, .. } = arguments;
     ensure!(arguments.shard.is_none() || output.format == Format::Json, "a shard is written as JSON, for `merge`");
-    let spec = input.load(notation)?;
+    let spec = input.load_for(notation, &arguments.command, arguments.scope.as_deref())?;
     let (indices, settings) = (&select(spec, &arguments.command)?, &arguments.settings());
     if settings.notes && !input.quiet {
         terminal::show_diagnostics(&spec.frame_warnings(indices), spec.sources());

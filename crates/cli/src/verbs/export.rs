@@ -28,6 +28,9 @@ pub struct Export {
     /// The command: an index from 0, a name or a glob. A model with one command needs none.
     #[arg(short, long, value_name = "WHICH")]
     command: Option<String>,
+    /// Replace its scope, as for `exec`.
+    #[arg(long = "for", value_name = "SCOPE")]
+    scope: Option<String>,
     /// The format to write.
     #[arg(long, value_enum, value_name = "FORMAT", ignore_case = true)]
     to: Target,
@@ -65,7 +68,7 @@ pub fn run(arguments: &Export, notation: Option<Notation>) -> Result<Status> {
     let (path, is_stdout) = (&arguments.output, arguments.output == Path::new("-"));
     let is_screen = is_stdout && std::io::stdout().is_terminal();
     ensure!(!is_screen || arguments.to != Target::Aiger, "AIGER is binary; add `-o FILE`, or redirect the output");
-    let spec = arguments.input.load(notation)?;
+    let spec = arguments.input.load_for(notation, arguments.command.as_slice(), arguments.scope.as_deref())?;
     if !is_stdout {
         overwrite::refuse(path, &overwrite::files_of(spec.sources()))?;
         ensure!(arguments.force || !path.exists(), "{} is there already; add -f to replace it", path.display());

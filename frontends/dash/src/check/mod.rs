@@ -3,4 +3,5 @@
 pub mod chart;
 pub mod properties;
 pub mod query;
+pub mod scope;
 mod scoped;

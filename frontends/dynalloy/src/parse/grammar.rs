@@ -31,6 +31,17 @@ pub fn parse(sources: &Sources, file: FileId, diagnostics: &mut Vec<Diagnostic>)
     tree
 }
 
+/// Parses a file that holds only the `for ... lurs N` of a command.
+pub fn parse_bounds(
+    sources: &Sources,
+    file: FileId,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<(alloy::Scope, Lurs)> {
+    let mut tokens = lex(&sources[file].text, file, Dialect::Alloy5, diagnostics);
+    mark_keywords(&mut tokens);
+    grammar::parse(&scope().then(lurs()).boxed(), &tokens, Dialect::Alloy5, diagnostics)
+}
+
 /// The name under which `\pre[x]` is looked up.
 pub(crate) fn entry_name(variable: &str) -> String {
     format!("\\pre[{variable}]")
@@ -94,16 +105,20 @@ fn whole_file<'a>(text: &'a str, routines: FxHashSet<&'a str>) -> Part<'a, File>
 }
 
 fn bounded_command<'a>(alloy: &Grammar<'a>) -> Part<'a, Command> {
-    let lurs =
-        word("lurs").ignore_then(flag(Kind::Exactly)).then(number()).map(|(is_exact, count)| Lurs { count, is_exact });
-    group((command(alloy), lurs.or_not(), expectation()))
+    group((command(alloy), lurs(), expectation()))
         .map_with(|(alloy, lurs, expect), extra| Command {
             alloy: alloy::Command { expect: alloy.expect.or(expect), ..alloy },
-            lurs: lurs.unwrap_or_default(),
+            lurs,
             span: span_of(extra.slice()),
             comment: None,
         })
         .boxed()
+}
+
+/// `lurs N`, or nothing.
+fn lurs<'a>() -> Part<'a, Lurs> {
+    let stated = word("lurs").ignore_then(flag(Kind::Exactly)).then(number());
+    stated.map(|(is_exact, count)| Lurs { count, is_exact }).or_not().map(Option::unwrap_or_default).boxed()
 }
 
 fn routine<'a>(alloy: &Grammar<'a>, statement: Part<'a, Statement>) -> Part<'a, Routine> {

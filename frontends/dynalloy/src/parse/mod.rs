@@ -4,4 +4,4 @@ pub mod ast;
 mod grammar;
 
 pub(crate) use self::grammar::entry_name;
-pub use self::grammar::parse;
+pub use self::grammar::{parse, parse_bounds};

@@ -84,7 +84,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// A buffer's name stands for its index signature. What older translators needed a scope for has none now.
-    fn scope(&mut self, scope: &mut Scope) {
+    pub fn scope(&mut self, scope: &mut Scope) {
         let chart = self.controls.chart;
         for entry in std::mem::take(&mut scope.entries) {
             let text = entry.subject.text.as_str();
