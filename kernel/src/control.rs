@@ -1,12 +1,14 @@
 //! Stopping a search from outside, and watching it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use crate::Limit;
+use parking_lot::Mutex;
+
 use crate::schedule::pool::Seat;
 use crate::schedule::turn::Turn;
+use crate::{Limit, Progress};
 
 const LEAST_SHORTENING: Duration = Duration::from_secs(2);
 
@@ -19,7 +21,7 @@ pub struct Control {
     deadline: Option<Instant>,
     /// The work left in its own budget, and in those of the controls that it was derived from.
     budgets: Vec<Arc<AtomicI64>>,
-    states: Arc<AtomicU32>,
+    progress: Arc<Mutex<Progress>>,
     /// The place in a pool of the thread that works under it.
     seat: Option<Seat>,
     /// Only during a race.
@@ -49,7 +51,7 @@ impl Control {
             inherited: self.inherited.iter().chain([&self.cancelled]).cloned().collect(),
             deadline: self.deadline.into_iter().chain(own_deadline).min(),
             budgets: self.budgets.clone(),
-            states: Arc::clone(&self.states),
+            progress: Arc::clone(&self.progress),
             seat: self.seat.clone(),
             turn: self.turn.clone(),
             watch: self.watch.clone(),
@@ -76,8 +78,11 @@ impl Control {
 
     /// A child for shortening a trace that took this long to find; see [`crate::Options::shortest`].
     ///
-    /// It stops ahead of any time-out, which leaves time to check the trace.
+    /// It stops ahead of any time-out, which leaves time to check the trace. Under a budget it counts work instead.
     pub fn for_shortening(&self, searched: Duration) -> Control {
+        if let Some(work) = self.work_left() {
+            return self.with_budget(work / 4);
+        }
         let left = self.deadline.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()) * 3 / 4);
         self.child(Some(searched.max(LEAST_SHORTENING).min(left)))
     }
@@ -102,9 +107,14 @@ impl Control {
         self.cancelled.store(true, Relaxed);
     }
 
-    /// The trace length that the search is trying; 0 while it translates.
-    pub fn states(&self) -> u32 {
-        self.states.load(Relaxed)
+    /// Whether this very control was, whatever became of those that it was derived from.
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
+    /// Of the search that runs under it, or that did so last.
+    pub fn progress(&self) -> Progress {
+        *self.progress.lock()
     }
 
     /// Fails once the search should stop.
@@ -135,7 +145,7 @@ impl Control {
     /// Lets the threads that wait for this one's core have it first.
     pub(crate) fn pass_core(&self) {
         if let Some(seat) = &self.seat {
-            seat.pass();
+            seat.pass_if_alone();
         }
     }
 
@@ -162,11 +172,11 @@ impl Control {
     }
 
     /// The same control, whose progress nobody sees.
-    pub(crate) fn unwatched(self) -> Control {
-        Control { states: Arc::default(), ..self }
+    pub(crate) fn unwatched(&self) -> Control {
+        Control { progress: Arc::default(), ..self.clone() }
     }
 
-    pub(crate) fn report_states(&self, states: usize) {
-        self.states.store(states as u32, Relaxed);
+    pub(crate) fn report(&self, update: impl FnOnce(&mut Progress)) {
+        update(&mut self.progress.lock());
     }
 }

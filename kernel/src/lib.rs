@@ -15,6 +15,7 @@ pub mod limits;
 mod moves;
 mod options;
 mod outcome;
+mod progress;
 #[cfg(test)]
 mod samples;
 mod sat;
@@ -28,6 +29,7 @@ pub use hazards::*;
 pub use moves::*;
 pub use options::*;
 pub use outcome::*;
+pub use progress::Progress;
 pub use sat::ExternalSolver;
 pub use schedule::pool::{Pool, Seat};
 pub use search::*;

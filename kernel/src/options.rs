@@ -76,7 +76,8 @@ bitflags! {
         const SYMMETRIC_LEMMAS = 1 << 9;
         /// PDR widens each state that it must block to those that take the same step.
         const LIFTING = 1 << 10;
-        /// A second search runs without symmetry breaking, which can hide the traces that are easy to find.
+        /// A second search runs: on the cone of influence, or for a static command without symmetry breaking, which can
+        /// hide the instances that are easy to find.
         const RIVAL = 1 << 11;
         /// The static configurations are also solved one by one.
         const DECOMPOSITION = 1 << 12;
@@ -90,6 +91,32 @@ bitflags! {
         const NARROW_ATOMS = 1 << 16;
         /// The reachable states are also visited one by one.
         const EXPLICIT = 1 << 17;
+        /// A closure that is only followed from a few sets, or searched for a cycle, is not built whole.
+        const PARTIAL_CLOSURES = 1 << 18;
+        /// The closure of a relation with a link added is made from that of the relation.
+        const LINKED_CLOSURES = 1 << 19;
+        /// The atoms of a heap are numbered by a walk from its roots.
+        const CANONICAL_HEAPS = 1 << 20;
+        /// It visits one state for many that differ in the names of their atoms.
+        const RENAMED_STATES = 1 << 21;
+        /// It also takes random walks.
+        const WALKS = 1 << 22;
+        /// The clauses and counts of a static command are also added up.
+        const RELAXATION = 1 << 23;
+        /// Their solutions are also sought by local search.
+        const REPAIR = 1 << 24;
+        /// Further cores split a hard question of the bounded search into cubes.
+        const CUBES = 1 << 25;
+        /// A second search also renames the given atoms that nothing tells apart.
+        const GIVEN_SYMMETRY = 1 << 26;
+        /// What the goal cannot depend on is first left out.
+        const INFLUENCE = 1 << 27;
+        /// Until the first trace, the atoms that the command's own existentials choose are numbered first.
+        const WITNESSES_FIRST = 1 << 28;
+        /// The explicit search also looks for fair cycles.
+        const CYCLES = 1 << 29;
+        /// A path that PDR finds guides a search for a trace.
+        const PROVERS_PATHS = 1 << 30;
     }
 }
 

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use alnico_ir::{Command, Model, Sizes, Time};
+use alnico_ir::{Command, FieldId, Model, Sizes, Span, Time};
+use itertools::Itertools;
 
+use crate::circuit::Lit;
 use crate::engines::bounded::Bounded;
 use crate::engines::prove::{Proof, summarise};
 use crate::engines::{Abstraction, Conclusion, Found, portfolio};
@@ -12,7 +14,8 @@ use crate::export::export;
 use crate::sat::{self, Sat};
 use crate::translate::system::{Goal, System};
 use crate::{
-    Control, ExportError, Failure, Format, Hazards, Limit, Move, Options, Outcome, Probe, ProofSummary, Statistics,
+    Control, ExportError, Failure, Format, Hazards, Limit, Move, Options, Outcome, Probe, Progress, ProofSummary,
+    Statistics,
 };
 
 /// Without a bound on the length, how much longer than the longest trace so far another may be.
@@ -59,6 +62,7 @@ impl Search {
     ) -> Result<Search, Failure> {
         // The engines of an earlier search may be waiting for the core, to free their memory.
         control.pass_core();
+        control.report(|progress| *progress = Progress::default());
         let started = Instant::now();
         let system = Arc::new(System::translate(model, command, sizes, options, probe, control)?);
         tracing::debug!(gates = system.circuit.len(), latches = system.latches.len(), elapsed = ?started.elapsed(), "translated");
@@ -97,8 +101,9 @@ impl Search {
     /// For a search that was cut short: the command has no lasso of this many states or fewer.
     pub fn checked_steps(&self) -> Option<u32> {
         let is_whole_lasso = matches!(self.system.goal, Goal::Lasso(_)) && self.options.shard.is_none();
-        let checked = self.bounded.states_ruled_out();
-        (is_whole_lasso && checked >= self.system.goal.lengths().0).then_some(checked as u32)
+        let checked = self.bounded.floor().get().saturating_sub(1);
+        (is_whole_lasso && self.longest_found.is_none() && checked >= self.system.goal.lengths().0)
+            .then_some(checked as u32)
     }
 
     /// The first call should be [`Move::Next`].
@@ -145,6 +150,21 @@ impl Search {
                 Ok(None)
             }
         }
+    }
+
+    /// For a command with a bound on its length. Each switch is a static field that holds one tuple or none.
+    ///
+    /// If no trace has all of them on, gives some that suffice for that. What it learns serves the next call.
+    pub fn refute(&mut self, switches: &[FieldId], control: &Control) -> Result<Option<Vec<FieldId>>, Limit> {
+        sat::check_environment()?;
+        let cell = |&switch: &FieldId| self.system.layout.fields[switch].lits().next().unwrap_or(Lit::FALSE);
+        let needed = self.bounded.refute(&switches.iter().map(cell).collect::<Vec<_>>(), control)?;
+        Ok(needed.map(|positions| positions.into_iter().sorted().dedup().map(|position| switches[position]).collect()))
+    }
+
+    /// The places in the source that took the most gates, the costliest first. Empty unless the log is on.
+    pub fn costs(&self) -> &[(Span, usize)] {
+        &self.system.costs
     }
 
     /// How it was proved that there is no trace of any length, if it was.

@@ -30,7 +30,8 @@ mod solve;
 
 pub use alnico_electrum::Idiom;
 pub use alnico_kernel::{
-    Control, ExternalSolver, Format as ExportFormat, Levers, Limit, Move, Options, Pin, ProofSummary, Shard, Statistics,
+    Control, ExternalSolver, Format as ExportFormat, Levers, Limit, Move, Options, Pin, Progress, ProofSummary, Shard,
+    Statistics,
 };
 pub use alnico_syntax::{Diagnostic, Disk, Loader, Memory, Severity, Sources, Span, TextSize};
 

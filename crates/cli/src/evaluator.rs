@@ -84,7 +84,7 @@ impl Session<'_, '_> {
     fn start(&mut self) -> Result<Option<Explorer>> {
         let control = self.control();
         let solve = || Explorer::start(self.spec, self.heading.index, self.settings, &control);
-        let (answer, explorer) = progress::while_doing(true, || Some((self.heading, control.states())), solve);
+        let (answer, explorer) = progress::while_doing(true, || Some((self.heading, control.progress())), solve);
         if let Some(listing) = explorer.as_ref().and_then(Explorer::current) {
             self.reporter.report(self.heading, Event::Found(listing.instance.clone()))?;
         }
@@ -146,7 +146,7 @@ impl Session<'_, '_> {
 
     fn explore(&mut self, explorer: &mut Explorer, exploration: Exploration) -> Result<()> {
         let control = self.control();
-        let watch = || Some((self.heading, control.states()));
+        let watch = || Some((self.heading, control.progress()));
         match progress::while_doing(true, watch, || explorer.explore(exploration, &control)) {
             Ok(true) => {
                 self.position = explorer.focus();

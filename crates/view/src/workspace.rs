@@ -93,7 +93,7 @@ impl Workspace {
                 if state.stamps.iter().any(|(path, known)| stamp(path) != *known) {
                     self.read_model(&mut state);
                 }
-                Ok(json!({ "version": state.version, "states": state.control.states() }))
+                Ok(json!({ "version": state.version, "states": state.control.progress().length }))
             }
             Request::Model => Ok(self.state.lock().description.clone()),
             Request::Solve { version, command } => self.solve(version, command),

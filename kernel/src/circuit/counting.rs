@@ -7,7 +7,23 @@ use super::{Circuit, Lit, Lits};
 /// Up to this many literals, a clause for each pair beats auxiliary variables.
 const PAIRWISE_UP_TO: usize = 16;
 
+/// What a gate means, for the engines that reason with sums: at least so many of the literals are true.
+#[derive(Clone, Debug)]
+pub struct Count {
+    pub gate: Lit,
+    pub lits: Vec<Lit>,
+    pub at_least: i128,
+}
+
 impl Circuit {
+    /// Gives `gate` back. A count of two literals or fewer is a clause already.
+    pub(super) fn note_count(&mut self, gate: Lit, lits: impl ExactSizeIterator<Item = Lit>, at_least: i128) -> Lit {
+        if lits.len() > 2 && !gate.is_constant() && self.is_frozen(gate) {
+            self.counts.push(Count { gate, lits: lits.collect(), at_least });
+        }
+        gate
+    }
+
     pub fn at_most_one(&mut self, lits: &[Lit]) -> Lit {
         let mut apart = Vec::new();
         let mut earlier = Lit::FALSE;
@@ -18,7 +34,8 @@ impl Circuit {
                 earlier = self.any(group.iter().copied().chain([earlier]));
             }
         }
-        self.all(apart)
+        let holds = self.all(apart);
+        self.note_count(holds, lits.iter().map(|&lit| !lit), lits.len() as i128 - 1)
     }
 
     pub fn at_least(&mut self, lits: &[Lit], count: i128) -> Lit {
@@ -33,7 +50,8 @@ impl Circuit {
             let negated: Vec<_> = lits.iter().map(|&lit| !lit).collect();
             !self.at_least(&negated, spare + 1)
         } else {
-            self.thresholds(lits, count as usize)[count as usize - 1]
+            let holds = self.thresholds(lits, count as usize)[count as usize - 1];
+            self.note_count(holds, lits.iter().copied(), count)
         }
     }
 

@@ -14,6 +14,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 pub use bits::width_of;
+pub use counting::Count;
 pub use number::{Number, TooWide};
 
 /// A gate or its negation. Operands come before the gates that read them.
@@ -67,6 +68,7 @@ pub struct Circuit {
     operands: Vec<Lit>,
     /// Each gate with half its hash, so that the table grows without reading the gates.
     table: HashTable<(u32, u32)>,
+    pub counts: Vec<Count>,
 }
 
 impl Lit {
@@ -113,7 +115,7 @@ impl Not for Lit {
 impl Default for Circuit {
     fn default() -> Circuit {
         let truth = Entry { gate: Gate::True, first_operand: 0, operand_count: 0, horizon: Horizon::Frozen };
-        Circuit { entries: vec![truth], operands: Vec::new(), table: HashTable::new() }
+        Circuit { entries: vec![truth], operands: Vec::new(), table: HashTable::new(), counts: Vec::new() }
     }
 }
 
@@ -339,7 +341,7 @@ impl Circuit {
     }
 
     fn intern(&mut self, gate: Gate, operands: &[Lit]) -> Lit {
-        let Circuit { entries, operands: pool, table } = self;
+        let Circuit { entries, operands: pool, table, .. } = self;
         let hash = FxBuildHasher.hash_one((gate, operands)) as u32;
         let widened = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let is_same = |entry: &Entry| entry.gate == gate && entry.operands(pool) == operands;

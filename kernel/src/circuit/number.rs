@@ -311,15 +311,19 @@ impl Circuit {
         (self.bits_of(a, width), self.bits_of(b, width))
     }
 
-    /// `b - a` as some literals and how many of them must be true for it to be zero. Two short counts are better
-    /// compared through their own counters, which other comparisons share.
-    fn unary_difference(a: &Number, b: &Number) -> Option<(Vec<Lit>, i128)> {
+    /// `b - a` as some literals and how many of them must be true for it to be zero.
+    fn difference(a: &Number, b: &Number) -> Option<(Vec<Lit>, i128)> {
         let ((a_base, a_lits), (b_base, mut lits)) = (a.as_tally()?, b.as_tally()?);
-        if a_lits.len().min(lits.len()) > 1 && a.case_count().is_some() && b.case_count().is_some() {
-            return None;
-        }
         lits.extend(a_lits.iter().map(|&lit| !lit));
-        let (length, zero) = (lits.len() as i128, a_base + a_lits.len() as i128 - b_base);
+        Some((lits, a_base + a_lits.len() as i128 - b_base))
+    }
+
+    /// The same where it is best counted in unary. Two short counts are better compared through their own counters, which
+    /// other comparisons share.
+    fn unary_difference(a: &Number, b: &Number) -> Option<(Vec<Lit>, i128)> {
+        let is_short = |number: &Number| number.case_count().is_some_and(|cases| cases > 2);
+        let (lits, zero) = Self::difference(a, b).filter(|_| !(is_short(a) && is_short(b)))?;
+        let length = lits.len() as i128;
         (length * zero.min(length - zero) <= UNARY_UP_TO).then_some((lits, zero))
     }
 
@@ -332,7 +336,9 @@ impl Circuit {
         }
         if a.case_count().is_none() || b.case_count().is_none() {
             let (x, y) = self.aligned(a, b);
-            return self.less_bits(&x, &y);
+            let is_less = self.less_bits(&x, &y);
+            let Some((lits, zero)) = Self::difference(a, b) else { return is_less };
+            return self.note_count(is_less, lits.into_iter(), zero + 1);
         }
         let (a, b) = (self.cases_of(a), self.cases_of(b));
         // Order literals: `above[i]` says that `b` has its `i`th value or a greater one.

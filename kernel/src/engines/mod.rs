@@ -4,6 +4,8 @@ pub mod bounded;
 mod cases;
 mod engine;
 mod explicit;
+mod linear;
+mod partners;
 pub mod portfolio;
 pub mod prove;
 mod provers;

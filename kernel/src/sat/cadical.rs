@@ -2,13 +2,17 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use cadical_sys::{CaDiCal, Status, Terminator};
+use cadical_sys::{CaDiCal, Learner, Status, Terminator};
+use parking_lot::Mutex;
 
 use super::backend::{Backend, Call, SatLit};
 use crate::{Control, Limit};
 
 const BATCH_LITERALS: usize = 1 << 16;
+/// A longer clause would slow another solver more than it helps.
+const LONGEST_SHARED: usize = 8;
 const LARGE_GATES: usize = 100_000;
 
 /// The options of every solver, where they are not CaDiCaL's defaults.
@@ -63,7 +67,7 @@ pub struct Cadical {
 }
 
 #[expect(unsafe_code, reason = "the binding is not `Send`, since it may own callbacks that are not")]
-// SAFETY: A CaDiCaL solver keeps nothing in thread-local storage, and this one has a callback only during `solve`.
+// SAFETY: A CaDiCaL solver keeps nothing in thread-local storage, and this one has callbacks only while it solves.
 unsafe impl Send for Cadical {}
 
 /// The solver's way to a [`Control`].
@@ -92,6 +96,42 @@ impl Terminator for Poll {
     }
 }
 
+/// What a solver has learnt in one call.
+#[derive(Default)]
+pub struct Learnt {
+    /// The short clauses, each ending in 0.
+    pub clauses: Vec<SatLit>,
+    /// For each of the first variables, how many clauses have it negated and how many plain.
+    pub counts: Vec<[u32; 2]>,
+}
+
+struct Listener {
+    learnt: Arc<Mutex<Learnt>>,
+    is_counting: bool,
+    clause: Vec<SatLit>,
+}
+
+impl Learner for Listener {
+    fn learning(&mut self, size: i32) -> bool {
+        self.is_counting || size as usize <= LONGEST_SHARED
+    }
+
+    fn learn(&mut self, lit: SatLit) {
+        if lit != 0 {
+            return self.clause.push(lit);
+        }
+        let mut learnt = self.learnt.lock();
+        if self.clause.len() <= LONGEST_SHARED {
+            learnt.clauses.extend(self.clause.iter().chain([&0]));
+        }
+        for lit in self.clause.drain(..) {
+            if let Some(counts) = learnt.counts.get_mut(lit.unsigned_abs() as usize) {
+                counts[usize::from(lit > 0)] += 1;
+            }
+        }
+    }
+}
+
 /// CaDiCaL opens the file that one of these names before any option can be set, and aborts at its second solver.
 const TRACE_VARIABLES: [&str; 2] = ["CADICAL_LIDRUP_TRACE", "CADICALLIDRUPTRACE"];
 
@@ -117,6 +157,27 @@ impl Cadical {
             assert!(solver.set(name, value), "CaDiCaL has no option `{name}`");
         }
         Cadical { solver: RefCell::new(solver), tuning, variables: 0, batch: Vec::new() }
+    }
+
+    /// Adds to `learnt` as it goes.
+    pub fn solve_aloud(
+        &mut self,
+        call: Call,
+        learnt: &Arc<Mutex<Learnt>>,
+        control: &Control,
+    ) -> Result<Option<bool>, Limit> {
+        let is_counting = !learnt.lock().counts.is_empty();
+        self.flush();
+        self.solver.get_mut().connect_learner(Listener { learnt: Arc::clone(learnt), is_counting, clause: Vec::new() });
+        let answer = self.solve(call, control);
+        self.solver.get_mut().disconnect_learner();
+        answer
+    }
+
+    /// Each ends in 0.
+    pub fn add_all(&mut self, clauses: &[SatLit]) {
+        self.batch.extend_from_slice(clauses);
+        self.flush();
     }
 
     fn flush(&mut self) {

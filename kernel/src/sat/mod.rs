@@ -1,6 +1,7 @@
 //! Incremental SAT solving, on any [`Backend`], and the clauses for a system.
 
 mod backend;
+mod board;
 mod cadical;
 mod recorder;
 pub mod symmetry;
@@ -11,6 +12,8 @@ use std::sync::Arc;
 
 pub use self::backend::SatLit;
 use self::backend::{Backend, Call};
+pub use self::board::Board;
+use self::board::Posting;
 use self::cadical::Cadical;
 pub use self::cadical::{Tuning, check_environment};
 pub use self::recorder::ExternalSolver;
@@ -33,6 +36,11 @@ impl Sat {
 
     pub fn new(tuning: Tuning) -> Sat {
         Sat::with(Cadical::new(tuning))
+    }
+
+    /// One that partners can help through the board.
+    pub fn posting(tuning: Tuning, board: Arc<Board>) -> Sat {
+        Sat::with(Posting::new(tuning, board))
     }
 
     pub fn recording(solver: Option<Arc<dyn ExternalSolver>>) -> Sat {

@@ -29,8 +29,8 @@ pub fn swaps(system: &System, limit: usize) -> Vec<Vec<Swap>> {
     for first in layout.classes.iter().flat_map(|class| class.start..class.end - 1) {
         swap_at[first as usize] = Some(Swap { first, frozen: Vec::new(), changing: Vec::new() });
     }
-    let relations: Vec<&Matrix> =
-        layout.sigs.values().skip(1).chain(layout.skolems()).chain(layout.fields.values()).collect();
+    // A refutation turns on the witnesses, so it gains the most from knowing which atoms they are.
+    let relations: Vec<&Matrix> = layout.skolems().chain(&layout.choices).chain(layout.relations()).collect();
     // A relation with one interchangeable column sorts those atoms by their rows, which breaks the most symmetry.
     let moving_columns = |relation: &Matrix| {
         let moves = |atom: u32| layout.classes.iter().any(|class| class.contains(&atom));
@@ -45,7 +45,8 @@ pub fn swaps(system: &System, limit: usize) -> Vec<Vec<Swap>> {
                 let Some(Some(swap)) = swap_at.get_mut(first as usize) else { continue };
                 let pairs = if is_frozen { &mut swap.frozen } else { &mut swap.changing };
                 let image = relation.pack(relation.elements(tuple).map(|atom| exchanged(first, atom)));
-                if pairs.len() < limit && image > tuple && relation.get(image) != cell {
+                let differs = |other: Lit| other != cell && !(cell.is_constant() && other.is_constant());
+                if pairs.len() < limit && image > tuple && differs(relation.get(image)) {
                     pairs.push((cell, relation.get(image)));
                 }
             }

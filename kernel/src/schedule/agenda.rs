@@ -12,6 +12,8 @@ pub enum Start {
     After(Duration),
     /// Likewise, but only once a core is idle. For more threads of an engine that already has one.
     OnIdleCore(Duration),
+    /// Like `After`, for a thread that works for the lead, and so never ends before it.
+    Helping(Duration),
 }
 
 type Launch = Box<dyn FnOnce() + Send>;
@@ -24,16 +26,16 @@ impl Agenda {
         self.0.get_mut().push((start, Box::new(launch)));
     }
 
-    /// Gives how many threads it started.
+    /// Gives how many threads it started that can end by themselves.
     pub fn start_what_is_due(&self, now: Duration, seat: &Seat) -> usize {
         let is_due = |(start, _): &mut (Start, Launch)| match *start {
-            Start::After(delay) => now >= delay,
+            Start::After(delay) | Start::Helping(delay) => now >= delay,
             Start::OnIdleCore(delay) => now >= delay && seat.has_idle_core(),
         };
         let mut started = 0;
-        for (_, launch) in self.0.lock().extract_if(.., is_due) {
+        for (start, launch) in self.0.lock().extract_if(.., is_due) {
             launch();
-            started += 1;
+            started += usize::from(!matches!(start, Start::Helping(_)));
         }
         started
     }

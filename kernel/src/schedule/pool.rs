@@ -102,16 +102,21 @@ impl Seat {
     }
 
     /// Goes to the back of the queue, and says whether another thread got the core meanwhile.
-    ///
-    /// The lead of a team that has two cores or more keeps its own, so that the other engines can only help.
     pub(crate) fn pass(&self) -> bool {
         let mut queue = self.cores.queue.lock();
-        if queue.waiting.is_empty() || (self.member.is_lead && queue.cores_of(self.member.team) > 1) {
+        if queue.waiting.is_empty() {
             return false;
         }
         queue.running.retain(|member| !self.is(member));
         self.join(&mut queue);
         self.wait(&mut queue)
+    }
+
+    /// The same, but only if its team has no other core, so that the rest of the team cannot slow it.
+    pub(crate) fn pass_if_alone(&self) {
+        if self.cores.queue.lock().cores_of(self.member.team) <= 1 {
+            self.pass();
+        }
     }
 
     /// Puts the lead of this team at the front of the queue, if it is waiting.

@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::agenda::{Agenda, Start};
 use super::pool::Seat;
-use super::turn::{Clock, Turn};
+use super::turn::{Clock, Share, Turn};
 use crate::{Control, Limit};
 
 const STACK_BYTES: usize = 16 << 20;
@@ -30,7 +30,7 @@ type Run<T> = Box<dyn FnOnce(&Control) -> Result<Option<T>, Limit> + Send>;
 
 #[derive(Clone, Copy)]
 pub struct Rules {
-    pub lead_weight: u32,
+    pub lead: Share,
     /// Without it, the others start at once and the lead waits for them.
     pub has_head_start: bool,
     /// Whether every engine reports its work, so that turns can be measured by it.
@@ -69,15 +69,16 @@ impl<T: Send + 'static> Race<T> {
         let mut agenda = Agenda::default();
         for entrant in entrants {
             let (seat, finish) = (seat.companion(), Arc::clone(&finish));
-            let turn = Turn::new(seat.clone(), Arc::clone(&clock), entrant.weight, None);
-            let control = control.taking_turns(turn).unwatched();
+            let share = Share { weight: entrant.weight, keeps_core: false };
+            let turn = Turn::new(seat.clone(), Arc::clone(&clock), share, None);
+            let control = control.taking_turns(turn);
             agenda.add(entrant.start, move || entrant.launch(seat, control, finish));
         }
         if !rules.has_head_start {
             let started = agenda.start_what_is_due(Duration::MAX, seat);
             seat.away(|| finish.wait_for(started));
         }
-        let lead = control.taking_turns(Turn::new(seat.clone(), clock, rules.lead_weight, Some(agenda)));
+        let lead = control.taking_turns(Turn::new(seat.clone(), clock, rules.lead, Some(agenda)));
         Race { control, lead, finish }
     }
 

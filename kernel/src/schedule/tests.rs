@@ -9,9 +9,10 @@ use parking_lot::Mutex;
 use super::agenda::Start;
 use super::pool::{Pool, Seat};
 use super::race::{Entrant, Race, Rules};
+use super::turn::Share;
 use crate::{Control, Limit};
 
-const RULES: Rules = Rules { lead_weight: 1, has_head_start: true, counts_work: true };
+const RULES: Rules = Rules { lead: Share { weight: 1, keeps_core: true }, has_head_start: true, counts_work: true };
 const AT_ONCE: Start = Start::After(Duration::ZERO);
 
 /// Counts the threads that are between two checks.

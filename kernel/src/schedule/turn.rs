@@ -25,13 +25,21 @@ pub enum Clock {
     Work(AtomicU64),
 }
 
+/// An engine's claim on the cores of its team.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    /// The engines that take turns get time in proportion to their weights.
+    pub weight: u32,
+    /// It takes turns only if the team has just one core.
+    pub keeps_core: bool,
+}
+
 /// One engine's use of its seat during a race.
 #[derive(Debug)]
 pub struct Turn {
     seat: Seat,
     clock: Arc<Clock>,
-    /// The engines on one core share it in proportion to their weights.
-    weight: u32,
+    share: Share,
     /// By the clock; `None` until the engine first runs.
     ends: Mutex<Option<Duration>>,
     /// Only the lead has one.
@@ -48,8 +56,8 @@ impl Clock {
 }
 
 impl Turn {
-    pub fn new(seat: Seat, clock: Arc<Clock>, weight: u32, agenda: Option<Agenda>) -> Turn {
-        Turn { seat, clock, weight, ends: Mutex::new(None), agenda }
+    pub fn new(seat: Seat, clock: Arc<Clock>, share: Share, agenda: Option<Agenda>) -> Turn {
+        Turn { seat, clock, share, ends: Mutex::new(None), agenda }
     }
 
     pub fn seat(&self) -> &Seat {
@@ -73,6 +81,10 @@ impl Turn {
         let ends = *self.ends.lock();
         match ends {
             Some(ends) if now < ends => {}
+            Some(_) if self.share.keeps_core => {
+                self.seat.pass_if_alone();
+                self.begin();
+            }
             Some(_) => {
                 self.seat.pass();
                 self.begin();
@@ -92,7 +104,7 @@ impl Turn {
 
     fn begin(&self) {
         let now = self.clock.now();
-        let length = (now / TURNS_PER_RACE).clamp(SHORTEST_TURN, LONGEST_TURN) * self.weight;
+        let length = (now / TURNS_PER_RACE).clamp(SHORTEST_TURN, LONGEST_TURN) * self.share.weight;
         *self.ends.lock() = Some(now + length);
     }
 }

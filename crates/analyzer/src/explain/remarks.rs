@@ -41,7 +41,7 @@ impl Settings {
             remarks.findings = survey::survey(problem, options, &control);
         }
         if answer.verdict == Verdict::Unsat && self.core {
-            remarks.core = Some(cores::minimal(problem, options, control));
+            remarks.core = Some(cores::minimal(solver, options, control));
         }
         remarks
     }

@@ -98,7 +98,7 @@ impl Explorer {
 
     /// For a command without an instance.
     pub fn core(&self, control: &Control) -> Core {
-        cores::minimal(self.solver.problem(), &self.settings.options, &control.child(self.settings.timeout))
+        cores::minimal(&self.solver, &self.settings.options, &control.child(self.settings.timeout))
     }
 
     /// The present instance; `None` if the command has none.

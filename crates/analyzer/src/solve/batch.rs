@@ -6,7 +6,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError
 use std::thread::Scope;
 use std::time::{Duration, Instant};
 
-use alnico_kernel::{Control, Limit, Move, Pool, Seat};
+use alnico_kernel::{Control, Limit, Move, Pool, Progress, Seat};
+use alnico_syntax::Sources;
+use itertools::Itertools;
 use parking_lot::Mutex;
 
 use super::memory::{self, MemoryWatch};
@@ -21,6 +23,9 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 
 /// How long a command has to notice a limit. CaDiCaL does not call back in some phases, which can last for minutes.
 const GRACE: Duration = Duration::from_millis(150);
+
+/// How much of an expression the log shows.
+const MAX_QUOTED_CHARS: usize = 60;
 
 /// News of one command: its instances, then its answer, then its remarks.
 #[expect(clippy::large_enum_variant, reason = "there are two large events to a command")]
@@ -78,10 +83,10 @@ impl<'a> Batch<'a> {
         Batch { spec, settings, tasks: indices.iter().map(task).collect(), pool, begun, reported, retrying }
     }
 
-    /// The command that the next report waits for, and the trace length it is trying (0 while it translates).
-    pub fn progress(&self) -> Option<(&Heading, u32)> {
+    /// The command that the next report waits for, and how far its engines have got.
+    pub fn progress(&self) -> Option<(&Heading, Progress)> {
         let task = self.tasks.get(self.reported.load(Relaxed))?;
-        Some((&self.spec.commands()[task.index], task.control.states()))
+        Some((&self.spec.commands()[task.index], task.control.progress()))
     }
 
     /// Calls `report` on this thread with the events of each command in turn. An error from it cancels the rest.
@@ -231,7 +236,7 @@ impl<'a> Batch<'a> {
             answer.fail(fault);
         }
         answer.record_work(solver.as_ref(), started);
-        log(&answer, solver.as_ref());
+        log(&answer, solver.as_ref(), self.spec.sources());
         let control = self.settings.remarking(&seated);
         publish(&control, &answer);
         emit(Event::Answered(answer.clone()));
@@ -240,9 +245,13 @@ impl<'a> Batch<'a> {
     }
 }
 
-fn log(answer: &Answer, solver: Option<&Solver>) {
+fn log(answer: &Answer, solver: Option<&Solver>, sources: &Sources) {
     let Answer { heading, verdict, elapsed, statistics, .. } = answer;
     tracing::info!("{heading}: {} in {elapsed:.1?}; {statistics:?}", verdict.name());
+    for &(place, gates) in solver.map_or(&[][..], Solver::costs) {
+        let text = sources.snippet(place).split_whitespace().join(" ");
+        tracing::info!("{heading}: {gates} gates for {}: {text:.MAX_QUOTED_CHARS$}", sources.locate(place));
+    }
     if tracing::enabled!(tracing::Level::INFO)
         && let Some(proof) = solver.and_then(Solver::proof)
     {

@@ -145,6 +145,10 @@ impl Solver {
         sites.map(|site| site.span).unique().collect()
     }
 
+    pub(crate) fn costs(&self) -> &[(Span, usize)] {
+        self.search.as_ref().map_or(&[], Search::costs)
+    }
+
     pub(crate) fn hazards(&self) -> &Hazards {
         static NONE: Hazards = Hazards { sites: Vec::new(), given_width: 0, computed_width: 0 };
         self.search.as_ref().map_or(&NONE, Search::hazards)

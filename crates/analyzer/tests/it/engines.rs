@@ -108,3 +108,15 @@ fn a_run_whose_iterations_take_too_long_to_cut_down_says_so() {
     let settings = Settings { options, timeout: Some(std::time::Duration::from_secs(30)), ..Settings::default() };
     assert_eq!(crate::solve(&crate::load_as("m.dals", text), &settings).1.is_shortest, Some(false));
 }
+
+#[test]
+fn the_path_that_pdr_finds_becomes_a_shortest_trace() {
+    let counter = "one sig C { var n: Int } fact { C.n = 0 and always C.n' in C.n + C.n.next + 0 }";
+    for (property, states) in [("always C.n < 6", 7), ("(always C.n' != C.n) implies eventually always C.n < 4", 5)] {
+        let spec = crate::load(&format!("{counter} check {{ {property} }} for 1.. steps"));
+        let levers = crate::going_first(Levers::PROOFS, Levers::ALL);
+        let mut solver = spec.solver(0, &Options { levers, ..Options::default() }).unwrap();
+        assert_eq!(solver.next_instance().unwrap().unwrap().trace().states.len(), states);
+        assert_eq!(solver.statistics().variables, 0, "the bounded search never began");
+    }
+}

@@ -1,7 +1,9 @@
 //! Models in, answers out.
 
+mod closures;
 mod cores;
 mod corpus;
+mod counting;
 mod dash;
 mod distinct;
 mod dynalloy;
@@ -39,9 +41,13 @@ fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
 /// The levers of the engines that race the bounded search on a command with time.
 const ENGINES: [Levers; 3] = [Levers::PROOFS, Levers::DECOMPOSITION, Levers::EXPLICIT];
 
+/// Those for a static command.
+const STATIC_ENGINES: [Levers; 3] = [Levers::RELAXATION, Levers::REPAIR, Levers::GIVEN_SYMMETRY];
+
 /// `levers`, but `engine` goes before the bounded search, and no other runs.
 fn going_first(engine: Levers, levers: Levers) -> Levers {
-    levers.without(Levers::from_iter(ENGINES) | Levers::HEAD_START) | engine
+    let others = Levers::from_iter(ENGINES.into_iter().chain(STATIC_ENGINES)) | Levers::RIVAL | Levers::CUBES;
+    levers.without(others | Levers::HEAD_START) | engine
 }
 
 fn load(text: &str) -> Spec {

@@ -8,15 +8,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::encoding::{Encoding, equate};
 use super::solution::{Cells, Solution};
-use super::{pins, shard};
-use crate::circuit::{Horizon, Lit};
+use super::{Floor, pins, shard};
+use crate::circuit::{Gate, Horizon, Lit};
 use crate::engines::engine::Found;
 use crate::sat::{Sat, SatLit};
 use crate::translate::system::{Goal, System};
 use crate::{Control, Levers, Limit, Move, Options};
 
-/// Lengths are tried in turn until one takes more than this.
-const CONFLICTS_BEFORE_JUMP: u32 = 300;
+/// Lengths are tried in turn until one takes more than this, and one more for so many clauses of a state, since a jump multiplies
+/// those.
+const CONFLICTS_BEFORE_JUMP: u32 = 200;
+const CLAUSES_PER_CONFLICT: usize = 12;
+const CONFLICTS_TO_CLOSE: u32 = 100;
 /// A jump doubles the length and adds this, so that a generous bound costs nothing if the trace is short.
 const SHORTEST_JUMP: usize = 8;
 /// How many states a given path may take to close its loop.
@@ -36,6 +39,7 @@ pub struct Lengths {
     has_reached_milestone: bool,
     is_shard: bool,
     must_be_shortest: bool,
+    floor: Floor,
 }
 
 /// One question, and what is known of its answer. It survives being interrupted.
@@ -46,10 +50,17 @@ pub struct Query {
     best: Option<(Solution, Trace)>,
     has_jumped: bool,
     is_unrestricted: bool,
+    started: Instant,
 }
 
 impl Lengths {
-    pub fn new(system: Arc<System>, sat: Sat, options: &Options, control: &Control) -> Result<Lengths, Limit> {
+    pub fn new(
+        system: Arc<System>,
+        sat: Sat,
+        options: &Options,
+        floor: &Floor,
+        control: &Control,
+    ) -> Result<Lengths, Limit> {
         let (shortest, cells) = (system.goal.lengths().0, Cells::new(&system));
         let mut encoding = Encoding::new(system, sat, options.symmetry, control)?;
         if let Some(shard) = options.shard {
@@ -65,6 +76,7 @@ impl Lengths {
             has_reached_milestone: false,
             is_shard: options.shard.is_some(),
             must_be_shortest: options.shortest || options.shard.is_some(),
+            floor: floor.clone(),
         })
     }
 
@@ -77,30 +89,34 @@ impl Lengths {
         }
     }
 
-    pub fn states_ruled_out(&self) -> usize {
-        if self.found.is_empty() { self.shortest_possible.max(self.shortest_left) - 1 } else { 0 }
-    }
-
-    /// See [`super::Bounded::along`].
-    pub fn along(&mut self, path: &[Vec<Lit>], control: &Control) -> Result<Option<Found>, Limit> {
-        (self.shortest_left, self.has_reached_milestone) = (self.shortest_left.max(path.len()), true);
+    /// See [`super::Follower::follow`]. `end` must hold in the last state of the path.
+    pub fn along(
+        &mut self,
+        path: &[Vec<Lit>],
+        end: Lit,
+        started: Instant,
+        control: &Control,
+    ) -> Result<Option<Found>, Limit> {
+        self.has_reached_milestone = true;
         let goal = self.encoding.unrolling.system.goal;
-        let closing = if let Goal::Lasso(_) = goal { CLOSING_STATES } else { 0 };
-        let longest = (self.shortest_left + closing).min(goal.lengths().1.unwrap_or(usize::MAX));
         let mut guided = self.pose(Move::Next, control)?;
+        guided.low = guided.low.max(path.len());
+        let closing = if let Goal::Lasso(_) = goal { CLOSING_STATES } else { 0 };
+        let longest = (guided.low + closing).min(goal.lengths().1.unwrap_or(usize::MAX));
         let cells = path.iter().enumerate().flat_map(|(state, cells)| cells.iter().map(move |&cell| (cell, state)));
         guided.assumptions = cells.map(|(cell, state)| self.encoding.unrolling.implying(cell, state)).collect();
+        guided.assumptions.push(self.encoding.unrolling.implying(end, path.len() - 1));
         guided.is_unrestricted = false;
         // What the path says nothing of is easiest to fill in if it may stand still.
-        let still = self.standing_still(&path[0], self.shortest_left);
+        let still = self.standing_still(&path[0], guided.low);
         let mut quiet = Query { assumptions: [&guided.assumptions[..], &[still]].concat(), best: None, ..guided };
         let found = match self.answer(&mut quiet, Some(longest), control)? {
             None => self.answer(&mut guided, Some(longest), control)?,
             found => found,
         };
         let Some(Found { trace, .. }) = found else { return Ok(None) };
-        // Another path may close its loop sooner.
-        let mut shorter = self.pose(Move::Next, control)?;
+        // Another path may be shorter, or close its loop sooner.
+        let mut shorter = Query { started, ..self.pose(Move::Next, control)? };
         shorter.best = self.found.pop().map(|solution| (solution, trace));
         self.answer(&mut shorter, Some(longest), control)
     }
@@ -126,6 +142,7 @@ impl Lengths {
             best: None,
             has_jumped: false,
             is_unrestricted: false,
+            started: Instant::now(),
         };
         let differs = self.encoding.unrolling.sat.fresh();
         let system = Arc::clone(&self.encoding.unrolling.system);
@@ -178,17 +195,25 @@ impl Lengths {
         control: &Control,
     ) -> Result<Option<Found>, Limit> {
         let system = Arc::clone(&self.encoding.unrolling.system);
-        let (is_lasso, started) = (matches!(system.goal, Goal::Lasso(_)), Instant::now());
+        let is_lasso = matches!(system.goal, Goal::Lasso(_));
         let is_incremental = self.encoding.unrolling.sat.is_incremental();
         query.has_jumped |= !is_incremental;
         if is_lasso && is_incremental && system.levers.has(Levers::PREFIXES) {
-            self.seek_milestone(longest, control)?;
+            let prefix = self.seek_milestone(longest, control)?;
             query.low = query.low.max(self.shortest_possible);
+            if let Some(prefix) = prefix.filter(|_| query.is_unrestricted) {
+                query.best = self.close_loop(&prefix, query, control)?;
+            }
         }
         // A lasso is also one with a state more, so a refutation settles every shorter length.
         let may_jump = is_lasso && system.levers.has(Levers::JUMP);
         let mut shortening = None;
         loop {
+            if query.is_unrestricted && self.found.is_empty() {
+                self.floor.raise(query.low);
+                // Until it has a trace, the search learns more from the short lengths than it spends on them.
+                query.low = if query.best.is_some() { self.floor.get() } else { query.low };
+            }
             if query.is_unrestricted {
                 self.shortest_left = query.low;
             }
@@ -201,24 +226,24 @@ impl Lengths {
                 .unwrap_or(2 * query.low + SHORTEST_JUMP)
                 .min(longest.unwrap_or(usize::MAX));
             let (states, conflicts) = match &query.best {
-                Some((best, _)) => (query.low.midpoint(best.states.len() - 1), None),
+                Some((best, _)) if is_lasso => (query.low.midpoint(best.states.len() - 1), None),
+                Some(_) => (query.low, None),
                 None if !may_jump => (query.low, None),
                 None if query.has_jumped || query.low == leap => (leap, None),
-                None => (query.low, Some(CONFLICTS_BEFORE_JUMP)),
+                None => {
+                    let allowance = self.encoding.unrolling.sat.clauses() / (CLAUSES_PER_CONFLICT * query.low);
+                    (query.low, Some(CONFLICTS_BEFORE_JUMP + allowance as u32))
+                }
             };
             if query.best.is_some() && !self.must_be_shortest {
-                shortening.get_or_insert_with(|| control.for_shortening(started.elapsed()));
+                shortening.get_or_insert_with(|| control.for_shortening(query.started.elapsed()));
             }
             let answer = self.try_length(query, states, conflicts, shortening.as_ref().unwrap_or(control));
-            if shortening.is_some() && answer == Err(Limit::Timeout) {
+            if shortening.is_some() && matches!(answer, Err(Limit::Timeout | Limit::Work)) {
                 break;
             }
             match answer? {
-                Some(true) => {
-                    let solution = Solution::read(&self.encoding, &self.cells, states);
-                    let trace = solution.decode(&self.encoding);
-                    query.best = Some((solution, trace));
-                }
+                Some(true) => query.best = Some(self.read(states)),
                 Some(false) => query.low = states + 1,
                 None => query.has_jumped = true,
             }
@@ -228,17 +253,36 @@ impl Lengths {
         Ok(Some(Found { is_shortest: query.low >= trace.states.len(), trace }))
     }
 
-    /// Raises `shortest_possible` until a plain path reaches the milestone. Such a path need not be part of a lasso.
-    fn seek_milestone(&mut self, longest: Option<usize>, control: &Control) -> Result<(), Limit> {
+    fn read(&self, states: usize) -> (Solution, Trace) {
+        let solution = Solution::read(&self.encoding, &self.cells, states);
+        let trace = solution.decode(&self.encoding);
+        (solution, trace)
+    }
+
+    /// A lasso of the least length that starts with the prefix, if one is easy to find.
+    fn close_loop(
+        &mut self,
+        prefix: &[SatLit],
+        query: &Query,
+        control: &Control,
+    ) -> Result<Option<(Solution, Trace)>, Limit> {
+        let seeded = Query { assumptions: prefix.to_vec(), best: None, is_unrestricted: false, ..*query };
+        let answer = self.try_length(&seeded, query.low, Some(CONFLICTS_TO_CLOSE), control)?;
+        Ok((answer == Some(true)).then(|| self.read(query.low)))
+    }
+
+    /// Raises `shortest_possible` until a plain path reaches the milestone, and gives the values of its cells. Such a
+    /// path need not be part of a lasso.
+    fn seek_milestone(&mut self, longest: Option<usize>, control: &Control) -> Result<Option<Vec<SatLit>>, Limit> {
         let system = Arc::clone(&self.encoding.unrolling.system);
         let Some(milestone) = system.constraints.milestone.filter(|milestone| milestone.is_local) else {
-            return Ok(());
+            return Ok(None);
         };
         let extra_states = usize::from(system.circuit.horizon(milestone.reached) == Horizon::Step);
         // Shorter paths matter even when shorter lassos do not.
         let mut state = if self.shortest_possible == system.goal.lengths().0 { 0 } else { self.shortest_possible - 1 };
         while !self.has_reached_milestone && longest.is_none_or(|longest| state < longest) {
-            control.report_states(state + 1);
+            control.report(|progress| progress.length = state + 1);
             self.encoding.path(state + 1 + extra_states, control)?;
             let reached = self.encoding.unrolling.implying(milestone.reached, state);
             let mut assumptions = vec![reached];
@@ -248,14 +292,39 @@ impl Lengths {
             }
             self.has_reached_milestone = self.encoding.unrolling.sat.solve(&assumptions, control)?;
             tracing::debug!(state, reached = self.has_reached_milestone, "path");
-            if !self.has_reached_milestone {
-                let missed = self.encoding.unrolling.implying(!milestone.reached, state);
-                self.encoding.unrolling.sat.add(&[missed]);
-                state += 1;
-                self.shortest_possible = self.shortest_possible.max(state + 1);
+            if self.has_reached_milestone {
+                return Ok(Some(self.values_up_to(state + extra_states)));
             }
+            let missed = self.encoding.unrolling.implying(!milestone.reached, state);
+            self.encoding.unrolling.sat.add(&[missed]);
+            state += 1;
+            self.shortest_possible = self.shortest_possible.max(state + 1);
+            self.floor.raise(self.shortest_possible);
         }
-        Ok(())
+        Ok(None)
+    }
+
+    fn values_up_to(&self, last: usize) -> Vec<SatLit> {
+        let (unrolling, cells) = (&self.encoding.unrolling, &self.cells);
+        let frozen = cells.configuration.iter().chain(&cells.skolems).map(|&cell| (cell, 0));
+        let changing = (0..=last).flat_map(|state| cells.changing.iter().map(move |&cell| (cell, state)));
+        let inputs = frozen.chain(changing).filter(|cell| unrolling.system.circuit.gate(cell.0) == Gate::Input);
+        let variables = inputs.filter_map(|(cell, state)| unrolling.known(cell, state));
+        variables.map(|variable| if unrolling.sat.value(variable) { variable } else { -variable }).collect()
+    }
+
+    /// See [`super::Bounded::refute`].
+    pub fn refute(&mut self, cells: &[Lit], control: &Control) -> Result<Option<Vec<usize>>, Limit> {
+        let goal = self.encoding.unrolling.system.goal;
+        let (shortest, longest) = (goal.lengths().0, goal.lengths().1.expect("there is a bound"));
+        let (mut needed, shortest) = (Vec::new(), if let Goal::Lasso(_) = goal { longest } else { shortest });
+        for states in shortest..=longest {
+            let mut assumptions: Vec<_> = cells.iter().map(|&cell| self.encoding.unrolling.implying(cell, 0)).collect();
+            assumptions.push(self.encoding.trace(states, control)?);
+            let Some(core) = self.encoding.unrolling.sat.refute(&assumptions, None, control)? else { return Ok(None) };
+            needed.extend(core.into_iter().filter(|&position| position < cells.len()));
+        }
+        Ok(Some(needed))
     }
 
     fn try_length(
@@ -265,7 +334,7 @@ impl Lengths {
         conflicts: Option<u32>,
         control: &Control,
     ) -> Result<Option<bool>, Limit> {
-        control.report_states(states);
+        control.report(|progress| progress.length = states);
         let end = self.encoding.trace(states, control)?;
         self.block_found(states, end);
         let sat = &mut self.encoding.unrolling.sat;

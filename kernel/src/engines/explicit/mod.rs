@@ -1,143 +1,153 @@
-//! Breadth-first search of the reachable states, on a step that is compiled to bit operations.
+//! Engines that run the model, on a step that is compiled to bit operations.
 //!
-//! It searches a [`Slice`], which has every path of the system and perhaps more. So a goal that is out of its reach is out
-//! of the system's, and a path to the goal is only a guide: the bounded search makes a trace of it, or does not.
+//! They run a [`slice::Slice`], which has every path of the system and perhaps more. So a goal that is out of its reach is
+//! out of the system's, and a path to the goal is only a guide: the bounded search makes a trace of it, or does not.
 
 mod actions;
+mod breadth;
+mod compiled;
+mod cycles;
 mod program;
+mod renaming;
 mod slice;
 mod states;
 mod unknowns;
+mod walks;
 
 use std::sync::Arc;
 
-use self::actions::Splitter;
-use self::program::{LANES, Machine, Program};
-use self::slice::Slice;
-use self::states::States;
-use super::bounded::{Bounded, first_states};
+use self::breadth::{Breadth, Visit};
+use self::compiled::Compiled;
+use self::cycles::{Fairness, Graph};
+use self::renaming::Renamings;
+use self::slice::Hidden;
+use self::walks::Walks;
+use super::bounded::{Ending, Follower};
 use super::engine::{Conclusion, Engine};
 use crate::circuit::Lit;
-use crate::translate::ground::Matrix;
 use crate::translate::system::{Goal, System};
-use crate::{Control, Limit, Options};
+use crate::{Control, Levers, Limit, Options};
 
-/// The work that compiling may take, some two seconds, and then listing the initial states.
-const MOST_WORK_TO_START: u64 = 700_000;
-
-/// Past this, the command is left to the other engines.
-const MOST_BYTES: usize = 256 << 20;
+/// The search of all states goes alone for this many gates, some milliseconds. From then on it does this many times as
+/// much as the walks.
+const BREADTH_FIRST_GATES: usize = 2_000_000;
+const BREADTH_PER_WALK: usize = 3;
 
 pub struct Explicit {
     system: Arc<System>,
     options: Options,
-    goal: Lit,
-    /// Whether a path to the goal is of use: a trace is wanted, and has at least the states of the shortest.
-    seeks_trace: bool,
+    /// Without it, the engine concludes only that there is no trace.
+    follower: Option<Follower>,
 }
 
 enum Finding {
-    /// The index of a nearest state that meets the goal.
-    Goal(usize),
-    NoneWithinBound,
-    Exhausted,
+    Settled(Conclusion),
+    /// There is a path to the goal, but it may start no trace.
+    Spurious,
     TooMany,
 }
 
 impl Explicit {
-    /// `None` unless every trace must reach some state or step.
-    pub fn new(system: &Arc<System>, options: &Options) -> Option<Explicit> {
-        let (goal, seeks_trace) = match system.goal {
-            Goal::Path(_) => return None,
-            Goal::Reach(end, _) => (end, true),
-            Goal::Lasso(_) => system.constraints.milestone.map(|milestone| (milestone.reached, milestone.is_local))?,
-        };
-        // The path may lie in another share.
-        let seeks_trace = seeks_trace && options.shard.is_none();
-        Some(Explicit { system: Arc::clone(system), options: options.clone(), goal, seeks_trace })
+    /// For a system with time.
+    pub fn new(system: &Arc<System>, options: &Options, follower: Option<Follower>) -> Explicit {
+        Explicit { system: Arc::clone(system), options: options.clone(), follower }
     }
 
-    /// One that concludes only if the goal is out of reach.
-    pub fn proving(system: &Arc<System>, options: &Options) -> Option<Explicit> {
-        Explicit::new(system, options).map(|explicit| Explicit { seeks_trace: false, ..explicit })
-    }
-
-    fn initial_states(&self, inputs: &[Lit], control: &Control) -> Result<States, Limit> {
-        let (mut sat, variables) = first_states(&self.system, self.options.symmetry, inputs, control)?;
-        let mut states = States::new(inputs.len());
-        while sat.solve(&[], control)? {
-            let values: Vec<_> = variables.iter().map(|&variable| sat.value(variable)).collect();
-            states.add_initial(&values);
-            sat.rule_out(&variables, &values);
-            control.spend(variables.len() + states.len() / 16)?;
-        }
-        Ok(states)
-    }
-
-    fn search(
-        &self,
-        machine: &mut Machine,
-        [goal, step]: &[Program; 2],
-        states: &mut States,
-        control: &Control,
-    ) -> Result<Finding, Limit> {
-        let longest = self.system.goal.lengths().1.filter(|_| self.seeks_trace);
-        let (mut level, mut length) = (0..states.len(), 1);
-        while !level.is_empty() {
-            if longest.is_some_and(|longest| length > longest) {
-                return Ok(Finding::NoneWithinBound);
+    /// First as coarsely as the levers allow, and then with all that the goal may depend on.
+    fn reach(&self, control: &Control) -> Result<Finding, Limit> {
+        let Some(target) = self.system.target().map(|target| target.reached) else { return Ok(Finding::Spurious) };
+        let slice = self.system.within_influence(control)?.map(Arc::new);
+        let hidden = if self.options.levers.has(Levers::RENAMED_STATES) { Hidden::Forgotten } else { Hidden::Kept };
+        if hidden == Hidden::Forgotten || slice.is_some() {
+            match self.search(slice.as_ref().unwrap_or(&self.system), hidden, target, control)? {
+                Finding::Spurious => {}
+                finding => return Ok(finding),
             }
-            for first in level.clone().step_by(LANES) {
-                machine.load(states, first..level.end.min(first + LANES));
-                if let Some(found) = machine.first_enabled(goal, control)? {
-                    return Ok(Finding::Goal(found));
-                }
-                machine.add_successors(step, states, control)?;
-                if states.bytes() > MOST_BYTES {
-                    return Ok(Finding::TooMany);
+        }
+        self.search(&self.system, Hidden::Kept, target, control)
+    }
+
+    /// `system` has all the traces of the engine's own.
+    fn search(&self, system: &Arc<System>, hidden: Hidden, target: Lit, control: &Control) -> Result<Finding, Limit> {
+        let (options, floor) = (&self.options, self.follower.as_ref().and_then(Follower::floor));
+        let compiled = Compiled::new(system, target, hidden, options.symmetry, control)?;
+        let Compiled { inputs, goal, step, initial, .. } = &compiled;
+        let longest = system.goal.lengths().1.filter(|_| floor.is_some());
+        let renames = hidden == Hidden::Forgotten && options.symmetry > 0;
+        let renamings = if renames { Renamings::of(system, inputs) } else { Renamings::default() };
+        let mut breadth = compiled.has_all_initial.then(|| Breadth::new(initial.clone(), renamings));
+        let can_walk = options.levers.has(Levers::WALKS) && floor.is_some() && initial.len() > 0;
+        let mut walks = can_walk.then(|| Walks::new(goal, step, initial.clone(), &compiled.relations(system), longest));
+        let head_start = if options.levers.has(Levers::HEAD_START) { BREADTH_FIRST_GATES } else { 0 };
+        let (mut searcher, mut walker) = (compiled.machine(), compiled.machine());
+        let path = loop {
+            let is_turn_to_walk =
+                breadth.is_none() || BREADTH_PER_WALK * walker.effort() + head_start <= searcher.effort();
+            if let Some(walks) = walks.as_mut().filter(|_| is_turn_to_walk) {
+                let walk = walks.advance(&mut walker, control)?;
+                control.report(|progress| progress.walks = walks.count());
+                match walk.filter(|walk| longest.is_none_or(|longest| walk.states.len() <= longest)) {
+                    Some(walk) => break walk.states,
+                    None => continue,
                 }
             }
-            tracing::trace!(length, states = states.len(), "level");
-            control.check_room(states.bytes() as u64)?;
-            (level, length) = (level.end..states.len(), length + 1);
-        }
-        Ok(Finding::Exhausted)
+            let Some(search) = &mut breadth else { return Ok(Finding::TooMany) };
+            let visit = search.advance(&mut searcher, goal, step, control)?;
+            control.report(|progress| (progress.depth, progress.states) = (search.length, search.states.len()));
+            if let Some(floor) = floor {
+                floor.raise(search.length);
+            }
+            match visit {
+                Visit::Exhausted => return Ok(Finding::Settled(Conclusion::Exhausted { states: search.states.len() })),
+                Visit::Goal(last) => break search.path_to(last, &mut searcher, step, control)?,
+                _ if longest.is_some_and(|longest| search.length > longest) => {
+                    return Ok(Finding::Settled(Conclusion::NoneWithinBound));
+                }
+                Visit::TooMany => breadth = None,
+                Visit::Unfinished => {}
+            }
+        };
+        drop(breadth);
+        tracing::debug!(states = path.len(), progress = ?control.progress(), "reached the goal");
+        self.follow(compiled.decoded(&path), Ending::Target, control)
     }
 
-    /// For each state up to `last`, what it says of the model's relations. How it tracks the formula may not suit a loop.
-    fn path_to(&self, last: usize, states: &States, inputs: &[Lit]) -> Vec<Vec<Lit>> {
-        let is_cell = self.system.circuit.cone(self.system.layout.relations().flat_map(Matrix::lits));
-        let cells = |state| {
-            let bits = inputs.iter().enumerate().filter(|(_, input)| is_cell[input.gate()]);
-            bits.map(|(bit, input)| input.negated_if(!states.bit(state, bit))).collect()
+    /// Marks each step that meets a condition of fairness in the state that it leads to, and looks for a fair cycle.
+    fn cycle(&self, control: &Control) -> Result<Finding, Limit> {
+        let (system, mut marked) = (&self.system, System::clone(&self.system));
+        let persistent = marked.circuit.all(system.constraints.persistent.iter().copied());
+        let marks: Vec<_> =
+            system.constraints.fair.iter().chain([&persistent]).map(|&it| marked.remember(it)).collect();
+        let all_marks = marked.circuit.all(marks.iter().copied());
+        let marked = Arc::new(marked);
+        let compiled = Compiled::new(&marked, all_marks, Hidden::Kept, self.options.symmetry, control)?;
+        let graph = if compiled.has_all_initial { Graph::of(&compiled, control)? } else { None };
+        let Some(graph) = graph else { return Ok(Finding::TooMany) };
+        let bit = |mark| compiled.inputs.iter().position(|input| input == mark).expect("the slice has the marks");
+        let mut recurring: Vec<_> = marks.iter().map(bit).collect();
+        let persistent = recurring.pop().expect("the last mark");
+        let Some(path) = graph.fair_lasso(&Fairness { recurring, persistent }, control)? else {
+            return Ok(Finding::Settled(Conclusion::Exhausted { states: graph.states.len() }));
         };
-        states.path_to(last).into_iter().map(cells).collect()
+        drop(graph);
+        self.follow(compiled.decoded(&path), Ending::Last, control)
+    }
+
+    fn follow(&self, path: Vec<Vec<Lit>>, ending: Ending, control: &Control) -> Result<Finding, Limit> {
+        let Some(follower) = &self.follower else { return Ok(Finding::Spurious) };
+        let found = follower.follow(path, ending, control)?;
+        Ok(found.map_or(Finding::Spurious, |found| Finding::Settled(Conclusion::Trace(found))))
     }
 }
 
 impl Engine for Explicit {
     fn run(&mut self, control: &Control) -> Result<Option<Conclusion>, Limit> {
-        let Slice { circuit, bits, inputs, goal, step } = Slice::new(&self.system, self.goal, control)?;
-        let mut states = self.initial_states(&inputs, &control.with_budget(MOST_WORK_TO_START))?;
-        let compiling = control.with_budget(MOST_WORK_TO_START);
-        let mut splitter = Splitter::new(circuit, bits, &compiling);
-        let actions = [splitter.actions(&goal)?, splitter.actions(&step)?];
-        let circuit = splitter.into_circuit();
-        let picks: usize = actions[1].iter().map(|action| action.picks.len()).sum();
-        tracing::debug!(bits = inputs.len(), initial = states.len(), actions = actions[1].len(), picks, "compiled");
-
-        let programs = actions.map(|actions| Program::new(&circuit, bits, actions));
-        let finding = self.search(&mut Machine::new(&circuit, bits), &programs, &mut states, control)?;
-        tracing::debug!(states = states.len(), "visited");
-        Ok(match finding {
-            Finding::Exhausted => Some(Conclusion::Exhausted { states: states.len() }),
-            Finding::NoneWithinBound => Some(Conclusion::NoneWithinBound),
-            Finding::Goal(last) if self.seeks_trace => {
-                let path = self.path_to(last, &states, &inputs);
-                drop(states);
-                Bounded::along(&self.system, &self.options, &path, control)?.map(Conclusion::Trace)
-            }
-            Finding::Goal(_) | Finding::TooMany => None,
-        })
+        let mut finding = self.reach(control)?;
+        if matches!((&finding, self.system.goal), (Finding::Spurious, Goal::Lasso(_)))
+            && self.options.levers.has(Levers::CYCLES)
+        {
+            finding = self.cycle(control)?;
+        }
+        Ok(if let Finding::Settled(conclusion) = finding { Some(conclusion) } else { None })
     }
 }

@@ -1,17 +1,15 @@
 //! Running actions on many states at once, each in one bit of a machine word.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashSet;
 
 use super::actions::Action;
 use super::slice::Bits;
-use super::states::States;
+use super::states::flip;
 use crate::circuit::{Circuit, Gate, Lit};
 use crate::{Control, Limit};
 
 /// One bit for each state of a batch.
-type Lanes = u128;
+pub type Lanes = u128;
 
 pub const LANES: usize = Lanes::BITS as usize;
 
@@ -31,9 +29,11 @@ pub struct Machine<'a> {
     circuit: &'a Circuit,
     bits: Bits,
     values: Vec<Lanes>,
-    batch: Range<usize>,
-    /// The gates computed since the work was last reported.
+    /// The lanes that hold a state.
+    loaded: Lanes,
+    /// The gates computed so far, and how many of them have been reported as work.
     effort: usize,
+    reported: usize,
 }
 
 /// Hears of the lanes in which an action can be taken with the present picks.
@@ -67,63 +67,130 @@ impl Program {
         let needed = (1..circuit.len()).filter(|&gate| is_needed[gate]).map(Lit::of_gate);
         Program { common: needed.filter(|&gate| circuit.gate(gate) != Gate::Input).collect(), actions }
     }
+
+    pub fn actions(&self) -> impl ExactSizeIterator<Item = &Action> {
+        self.actions.iter().map(|(action, _)| action)
+    }
 }
 
 impl<'a> Machine<'a> {
     pub fn new(circuit: &'a Circuit, bits: Bits) -> Machine<'a> {
         let mut values = vec![0; circuit.len()];
         values[Lit::TRUE.gate()] = Lanes::MAX;
-        Machine { circuit, bits, values, batch: 0..0, effort: 0 }
+        Machine { circuit, bits, values, loaded: 0, effort: 0, reported: 0 }
     }
 
-    /// Takes on these states: at least one, and at most [`LANES`].
-    pub fn load(&mut self, states: &States, batch: Range<usize>) {
-        self.values[self.bits.now(0).gate()..][..self.bits.count].fill(0);
-        for (lane, state) in batch.clone().enumerate() {
-            for (position, &word) in states.words(state).iter().enumerate() {
+    /// Takes on these states, at most [`LANES`] of them.
+    pub fn load<'s>(&mut self, states: impl Iterator<Item = &'s [u64]>) {
+        self.state().fill(0);
+        self.loaded = 0;
+        for (lane, state) in states.enumerate() {
+            self.loaded |= 1 << lane;
+            for (position, &word) in state.iter().enumerate() {
                 for bit in ones(word.into()) {
                     self.values[self.bits.now(64 * position + bit).gate()] |= 1 << lane;
                 }
             }
         }
-        self.batch = batch;
     }
 
-    /// The first state of the batch in which some action can be taken.
-    pub fn first_enabled(&mut self, program: &Program, control: &Control) -> Result<Option<usize>, Limit> {
+    /// Each bit of the loaded states.
+    pub fn state(&mut self) -> &mut [Lanes] {
+        &mut self.values[self.bits.now(0).gate()..][..self.bits.count]
+    }
+
+    /// The lanes in which some action can be taken.
+    pub fn enabled(&mut self, program: &Program, control: &Control) -> Result<Lanes, Limit> {
         let mut enabled = 0;
         self.run(program, &mut |_, _, lanes| enabled |= lanes, control)?;
-        Ok(ones(enabled).next().map(|lane| self.batch.start + lane))
+        Ok(enabled)
     }
 
-    pub fn add_successors(&mut self, program: &Program, states: &mut States, control: &Control) -> Result<(), Limit> {
-        let width = states.width();
+    /// Tells `reach` of the lane of each step, and of the bits that it flips. It hears of those that flip none only if
+    /// `counts_idling`.
+    pub fn steps(
+        &mut self,
+        program: &Program,
+        counts_idling: bool,
+        mut reach: impl FnMut(usize, &mut [u64]),
+        control: &Control,
+    ) -> Result<(), Limit> {
+        let width = self.bits.count.div_ceil(64);
         // For each lane, the bits that the action at hand flips.
         let mut differences = vec![0u64; LANES * width];
-        let mut add = |machine: &mut Machine, action: &Action, lanes: Lanes| {
-            let mut moving = 0;
+        let mut take = |machine: &mut Machine, action: &Action, lanes: Lanes| {
+            let mut moving = if counts_idling { lanes } else { 0 };
             for &(latch, flips) in &action.flips {
                 let flipping = machine.value(flips) & lanes;
                 moving |= flipping;
                 for lane in ones(flipping) {
-                    differences[lane * width + latch / 64] |= 1 << (latch % 64);
+                    flip(&mut differences[lane * width..], latch);
                 }
             }
             for lane in ones(moving) {
                 let difference = &mut differences[lane * width..][..width];
-                states.add_successor(machine.batch.start + lane, difference);
+                reach(lane, difference);
                 difference.fill(0);
             }
             machine.effort += action.flips.len() + GATES_PER_SUCCESSOR * moving.count_ones() as usize;
         };
-        self.run(program, &mut add, control)
+        self.run(program, &mut take, control)
+    }
+
+    /// Must come before [`Machine::attempt`], whenever the states have changed.
+    pub fn prepare(&mut self, program: &Program) {
+        self.compute(&program.common);
+    }
+
+    /// Tries one way to take an action, with `wanted` for each latch that is free to be either. Gives the lanes in which
+    /// that changes the state, and leaves in `flips` when each of the action's latches flips.
+    pub fn attempt(
+        &mut self,
+        program: &Program,
+        action: usize,
+        mut wanted: impl FnMut(usize) -> Lanes,
+        flips: &mut Vec<Lanes>,
+    ) -> Lanes {
+        let ((action, stages), mut lanes) = (&program.actions[action], self.loaded);
+        for (pick, stage) in action.picks.iter().zip(stages) {
+            self.compute(stage);
+            lanes &= self.value(pick.guard);
+            if lanes == 0 {
+                return 0;
+            }
+            let [low, high] = [pick.possible.low, pick.possible.high].map(|lit| self.value(lit));
+            self.values[pick.input.gate()] = high & (!low | wanted(pick.input.gate() - self.bits.picked(0).gate()));
+        }
+        self.compute(&stages[action.picks.len()]);
+        lanes &= self.value(action.guard);
+        if lanes == 0 {
+            return 0;
+        }
+        self.effort += 2 * action.flips.len();
+        flips.clear();
+        flips.extend(action.flips.iter().map(|flip| self.value(flip.1)));
+        lanes & flips.iter().fold(0, |any, flip| any | flip)
+    }
+
+    pub fn effort(&self) -> usize {
+        self.effort
+    }
+
+    /// Reports the work so far and this many gates more, once it is worth reporting.
+    pub fn spend(&mut self, gates: usize, control: &Control) -> Result<(), Limit> {
+        self.effort += gates;
+        if self.effort - self.reported > 100 * GATES_PER_WORK {
+            control.spend((self.effort - self.reported) / GATES_PER_WORK)?;
+            self.reported = self.effort;
+        }
+        Ok(())
     }
 
     fn run(&mut self, program: &Program, taken: &mut Taken, control: &Control) -> Result<(), Limit> {
-        self.compute(&program.common);
+        self.prepare(program);
         for (action, stages) in &program.actions {
             // A pick that was made one way, and the lanes in which it is still to be made the other.
-            let mut untried = vec![(0, Lanes::MAX >> (LANES - self.batch.len()))];
+            let mut untried = vec![(0, self.loaded)];
             while let Some((mut stage, mut lanes)) = untried.pop() {
                 if stage > 0 {
                     self.values[action.picks[stage - 1].input.gate()] = 0;
@@ -141,9 +208,7 @@ impl<'a> Machine<'a> {
                         untried.push((stage, lanes & low & high));
                     }
                 }
-                if self.effort > 100 * GATES_PER_WORK {
-                    control.spend(std::mem::take(&mut self.effort) / GATES_PER_WORK)?;
-                }
+                self.spend(0, control)?;
             }
         }
         Ok(())
@@ -169,7 +234,7 @@ impl<'a> Machine<'a> {
 }
 
 /// The positions of the bits that are set.
-fn ones(word: Lanes) -> impl Iterator<Item = usize> {
+pub fn ones(word: Lanes) -> impl Iterator<Item = usize> {
     let rest = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
     rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::circuit::{Circuit, Gate, Horizon, Lit, Lits};
+use crate::translate::ground::Matrix;
 use crate::translate::system::System;
 use crate::{Control, Limit};
 
@@ -19,6 +20,14 @@ pub struct Slice {
     pub inputs: Vec<Lit>,
     pub goal: Relation,
     pub step: Relation,
+}
+
+/// What a slice keeps of the inputs that are no cell of a relation, such as those that track the temporal formula.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hidden {
+    Kept,
+    /// They are free in each step. A state then is nothing but relations, whose atoms can be renamed.
+    Forgotten,
 }
 
 /// The inputs of a slice. A state is its latches, and then the frozen inputs that it reads.
@@ -66,12 +75,21 @@ impl Bits {
 }
 
 impl Slice {
-    pub fn new(system: &System, goal: Lit, control: &Control) -> Result<Slice, Limit> {
+    pub fn new(system: &System, goal: Lit, hidden: Hidden, control: &Control) -> Result<Slice, Limit> {
         let old = &system.circuit;
         let conjuncts = |list: &[Lit]| list.iter().flat_map(|&lit| old.conjuncts(lit)).unique().collect_vec();
         let (mut steps, mut invariants) =
             (conjuncts(&system.constraints.step), conjuncts(&system.constraints.invariant));
-        let is_relevant = influence(old, goal, &[&steps[..], &invariants].concat(), control)?;
+        let is_cell = old.cone(system.layout.relations().chain(system.layout.skolems()).flat_map(Matrix::lits));
+        let is_kept = |input: Lit| hidden == Hidden::Kept || is_cell[input.gate()];
+        let reads_lost_latch = old.readers(|input| !is_kept(input) && system.latches.binary_search(&input).is_ok());
+        let goal = if reads_lost_latch[goal.gate()] { Lit::TRUE } else { goal };
+        steps.retain(|step| !reads_lost_latch[step.gate()]);
+        invariants.retain(|invariant| !reads_lost_latch[invariant.gate()]);
+        let reads_lost = old.readers(|input| !is_kept(input));
+        invariants.extend(conjuncts(&system.constraints.frozen).into_iter().filter(|it| reads_lost[it.gate()]));
+        let changes = |input| !(old.is_frozen(input) && is_kept(input));
+        let is_relevant = influence(old, goal, &[&steps[..], &invariants].concat(), changes, control)?;
         steps.retain(|step| is_relevant[step.gate()]);
         invariants.retain(|invariant| is_relevant[invariant.gate()]);
 
@@ -80,7 +98,7 @@ impl Slice {
         let latches = relevant(Gate::Next).map(|next| old.operands(next)[0]).sorted().collect_vec();
         let (frozen, choices): (Vec<_>, Vec<_>) = relevant(Gate::Input)
             .filter(|input| latches.binary_search(input).is_err())
-            .partition(|&it| old.is_frozen(it));
+            .partition(|&input| !changes(input));
         let reads_choice = old.readers(|input| choices.binary_search(&input).is_ok());
         let (of_choices, of_states): (Vec<_>, Vec<_>) = invariants.iter().partition(|it| reads_choice[it.gate()]);
 
@@ -105,11 +123,17 @@ impl Slice {
 }
 
 /// Marks the gates of the goal, and of every constraint that a chain of changing inputs ties to it.
-fn influence(circuit: &Circuit, goal: Lit, constraints: &[Lit], control: &Control) -> Result<Vec<bool>, Limit> {
+fn influence(
+    circuit: &Circuit,
+    goal: Lit,
+    constraints: &[Lit],
+    changes: impl Fn(Lit) -> bool,
+    control: &Control,
+) -> Result<Vec<bool>, Limit> {
     let mut is_relevant = circuit.cone([goal]);
     loop {
         control.spend(circuit.len() / GATES_PER_WORK)?;
-        let is_tied = circuit.readers(|input| is_relevant[input.gate()] && !circuit.is_frozen(input));
+        let is_tied = circuit.readers(|input| is_relevant[input.gate()] && changes(input));
         let wider = circuit.cone(constraints.iter().copied().filter(|it| is_tied[it.gate()]).chain([goal]));
         if wider == is_relevant {
             return Ok(wider);

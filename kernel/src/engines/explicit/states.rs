@@ -6,6 +6,22 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 
+/// A bit for each input of a slice.
+pub type State = Vec<u64>;
+
+pub fn packed(bits: &[bool]) -> State {
+    bits.chunks(64).map(|bits| bits.iter().rfold(0, |word, &bit| word << 1 | u64::from(bit))).collect()
+}
+
+pub fn bit(state: &[u64], bit: usize) -> bool {
+    state[bit / 64] >> (bit % 64) & 1 == 1
+}
+
+pub fn flip(state: &mut [u64], bit: usize) {
+    state[bit / 64] ^= 1 << (bit % 64);
+}
+
+#[derive(Clone)]
 pub struct States {
     /// Words in a state.
     width: usize,
@@ -24,10 +40,6 @@ impl States {
         self.parents.len()
     }
 
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
     pub fn bytes(&self) -> usize {
         size_of_val(&self.words[..]) + size_of_val(&self.parents[..]) + self.table.allocation_size()
     }
@@ -36,33 +48,18 @@ impl States {
         &self.words[state * self.width..][..self.width]
     }
 
-    pub fn bit(&self, state: usize, bit: usize) -> bool {
-        self.words(state)[bit / 64] >> (bit % 64) & 1 == 1
-    }
-
-    pub fn add_initial(&mut self, bits: &[bool]) {
-        let word = |bits: &[bool]| bits.iter().rfold(0, |word, &bit| word << 1 | u64::from(bit));
-        self.words.extend(bits.chunks(64).map(word));
-        self.keep_last_if_new(self.len());
-    }
-
-    /// Adds the state that differs from `parent` in these bits, unless it is known.
-    pub fn add_successor(&mut self, parent: usize, difference: &[u64]) {
-        for (position, flipped) in difference.iter().enumerate() {
-            self.words.push(self.words[parent * self.width + position] ^ flipped);
-        }
-        self.keep_last_if_new(parent);
-    }
-
-    fn keep_last_if_new(&mut self, parent: usize) {
-        let last = self.len() as u32;
+    /// Adds a state unless it is known, and gives its number.
+    pub fn add(&mut self, state: &[u64], parent: Option<usize>) -> usize {
+        let next = self.len() as u32;
         let words = |&state: &u32| &self.words[state as usize * self.width..][..self.width];
         let hash = |state: &u32| FxBuildHasher.hash_one(words(state));
-        match self.table.entry(hash(&last), |other| words(other).iter().eq(words(&last)), hash) {
-            Entry::Occupied(_) => self.words.truncate(last as usize * self.width),
+        match self.table.entry(FxBuildHasher.hash_one(state), |other| words(other).iter().eq(state), hash) {
+            Entry::Occupied(known) => *known.get() as usize,
             Entry::Vacant(place) => {
-                place.insert(last);
-                self.parents.push(parent as u32);
+                place.insert(next);
+                self.words.extend_from_slice(state);
+                self.parents.push(parent.map_or(next, |parent| parent as u32));
+                next as usize
             }
         }
     }

@@ -20,7 +20,7 @@ const MOST_CLAUSES: usize = 1_000_000;
 
 pub struct Frames<'a> {
     pub safety: Safety,
-    control: &'a Control,
+    pub control: &'a Control,
     pub state_inputs: Vec<Lit>,
     /// The cubes by the highest level that they are known to be blocked at.
     pub blocked: Vec<Vec<Lemma>>,

@@ -14,9 +14,10 @@ use alnico_ir::Model;
 use itertools::Itertools;
 
 pub use self::certificate::Certificate;
-use self::certificate::Flaw;
+use self::certificate::{Cube, Flaw};
 use self::pdr::Pdr;
 pub use self::safety::Safety;
+use super::bounded::Ending;
 use crate::translate::names::Names;
 use crate::translate::system::{Goal, System};
 use crate::{Control, Limit, ProofSummary};
@@ -29,16 +30,20 @@ pub struct Proof {
     pub needs_liveness: bool,
 }
 
-/// `None` when there is a trace, which is for the bounded search to find.
-pub fn prove(system: &System, symmetry: u32, control: &Control) -> Result<Option<Proof>, Limit> {
-    let direct = Safety::direct(system, symmetry);
+/// Hears of the states of a path to the goal or its milestone, or else round a fair loop. Says whether that made a trace.
+pub type Follow<'a> = dyn FnMut(Vec<Cube>, Ending) -> Result<bool, Limit> + 'a;
+
+/// `None` when there is a trace.
+pub fn prove(system: &System, symmetry: u32, follow: &mut Follow, control: &Control) -> Result<Option<Proof>, Limit> {
+    let (direct, mut has_trace) = (Safety::direct(system, symmetry), false);
+    let to_target = |path| follow(path, Ending::Target).inspect(|&is_trace| has_trace = is_trace);
     if let Some(safety) = &direct
-        && let Some(certificate) = decide(safety, control)?
+        && let Some(certificate) = decide(safety, to_target, control)?
     {
         return Ok(Some(Proof { certificate, needs_liveness: false }));
     }
-    let Goal::Lasso(_) = system.goal else { return Ok(None) };
-    let certificate = decide(&Safety::fair_loop(system, symmetry), control)?;
+    let (Goal::Lasso(_), false) = (system.goal, has_trace) else { return Ok(None) };
+    let certificate = decide(&Safety::fair_loop(system, symmetry), |path| follow(path, Ending::Last), control)?;
     Ok(certificate.map(|certificate| Proof { certificate, needs_liveness: direct.is_some() }))
 }
 
@@ -62,10 +67,14 @@ pub fn summarise(proofs: &[Proof], model: &Model) -> ProofSummary {
     }
 }
 
-fn decide(safety: &Safety, control: &Control) -> Result<Option<Certificate>, Limit> {
+fn decide(
+    safety: &Safety,
+    is_trace: impl FnMut(Vec<Cube>) -> Result<bool, Limit>,
+    control: &Control,
+) -> Result<Option<Certificate>, Limit> {
     let candidate = match induction::by_induction(safety, control)? {
         Some(certificate) => Some(certificate),
-        None => Pdr::new(safety, control)?.run()?,
+        None => Pdr::new(safety, control)?.run(is_trace)?,
     };
     candidate.map_or(Ok(None), |certificate| rechecked(certificate, control))
 }

@@ -50,17 +50,23 @@ impl<'a> Pdr<'a> {
         })
     }
 
-    /// `None` if some path ends in a bad step.
-    pub fn run(mut self) -> Result<Option<Certificate>, Limit> {
+    /// `None` if some path ends in a bad step. `is_trace` hears of the states of each that seems to.
+    pub fn run(
+        mut self,
+        mut is_trace: impl FnMut(Vec<Cube>) -> Result<bool, Limit>,
+    ) -> Result<Option<Certificate>, Limit> {
         if self.frames.can_be_bad(0)? {
             return Ok(None);
         }
         self.frames.add_frame();
         loop {
             let top = self.frames.top();
+            self.frames.control.report(|progress| progress.frames = top);
             while self.frames.can_be_bad(top)? {
                 let cube = self.predecessor(None);
-                if !self.block(cube)? && self.lifter.take().is_none() {
+                if let Some(path) = self.block(cube)?
+                    && (is_trace(path)? || self.lifter.take().is_none())
+                {
                     return Ok(None);
                 }
             }
@@ -85,30 +91,37 @@ impl<'a> Pdr<'a> {
         state
     }
 
-    /// Removes `cube` from the top frame, or fails if an initial state leads to it.
-    fn block(&mut self, cube: Cube) -> Result<bool, Limit> {
+    /// Removes `cube` from the top frame, or gives a path to it from an initial state.
+    fn block(&mut self, cube: Cube) -> Result<Option<Vec<Cube>>, Limit> {
         let top = self.frames.top();
-        let mut obligations = BinaryHeap::from([(Reverse(top), 0, cube)]);
+        // Each cube, with the place of the one that it steps into.
+        let mut cubes: Vec<(Cube, Option<usize>)> = vec![(cube, None)];
+        let mut obligations = BinaryHeap::from([(Reverse(top), 0, 0)]);
         let mut serial = 0;
-        while let Some((Reverse(level), _, cube)) = obligations.pop() {
+        while let Some((Reverse(level), _, place)) = obligations.pop() {
             serial += 1;
-            let blocked_at = match self.frames.covering_level(&cube, level) {
+            let cube = &cubes[place].0;
+            let blocked_at = match self.frames.covering_level(cube, level) {
                 Some(level) => level,
-                None if level == 0 || self.frames.never_initial(&cube)?.is_none() => return Ok(false),
-                None => match self.shrink(&cube, level)? {
+                None if level == 0 || self.frames.never_initial(cube)?.is_none() => {
+                    let places = std::iter::successors(Some(place), |&place| cubes[place].1);
+                    return Ok(Some(places.map(|place| cubes[place].0.clone()).collect()));
+                }
+                None => match self.shrink(cube, level)? {
                     Some(core) => self.learn(core, level)?,
                     None => {
-                        let earlier = self.predecessor(Some(&cube));
-                        obligations.extend([(Reverse(level - 1), serial, earlier), (Reverse(level), serial, cube)]);
+                        obligations
+                            .extend([(Reverse(level - 1), serial, cubes.len()), (Reverse(level), serial, place)]);
+                        cubes.push((self.predecessor(Some(cube)), Some(place)));
                         continue;
                     }
                 },
             };
             if blocked_at < top {
-                obligations.push((Reverse(blocked_at + 1), serial, cube));
+                obligations.push((Reverse(blocked_at + 1), serial, place));
             }
         }
-        Ok(true)
+        Ok(None)
     }
 
     /// The literals most worth keeping first: those of changing inputs that other lemmas use.

@@ -76,7 +76,10 @@ impl Grounder<'_> {
             }
             Node::In(left, right) => self.subset(left, right)?,
             Node::Equal(left, right) => self.equal(left, right)?,
-            Node::Some(set) => self.some(set)?,
+            Node::Some(set) => match self.cycle_test(formula)? {
+                Some(has_cycle) => has_cycle,
+                None => self.some(set)?,
+            },
             Node::Lone(set) => {
                 let lits: Vec<_> = self.countable_set(set)?.lits().collect();
                 self.circuit.at_most_one(&lits)
@@ -108,6 +111,9 @@ impl Grounder<'_> {
 
     fn with_skolems(&mut self, formula: Ref, when: When) -> Grounded<Lit> {
         match self.logic.node(formula).clone() {
+            Node::All(_) if let Some(has_no_cycle) = self.cycle_test(formula)? => {
+                Ok(has_no_cycle.negated_if(formula.is_negated()))
+            }
             Node::AllSubsets(binder, var) if formula.is_negated() => {
                 if when == When::Repeatedly && self.is_held(binder) {
                     let variable = &self.model.vars[var];
@@ -132,6 +138,9 @@ impl Grounder<'_> {
                 for &(atom, chosen) in &choice.cells {
                     let is_in = self.contains(&range, atom)?;
                     conjuncts.push(self.circuit.implies(chosen, is_in));
+                }
+                if when != When::Repeatedly && !self.is_vast(binder.set) && self.words.is_concrete(&choice) {
+                    self.choices.push(choice.clone());
                 }
                 // The evaluator cannot try every word.
                 if !self.words.is_concrete(&choice) {
@@ -209,6 +218,7 @@ impl Grounder<'_> {
             }
             Node::All(binder) => match self.scoped(formula.unsigned()) {
                 scoped if scoped != formula.unsigned() => operand(self, scoped, When::Initially)?,
+                _ if let Some(has_no_cycle) = self.cycle_test(formula)? => has_no_cycle,
                 _ => {
                     let mut lits = Lits::new();
                     for &(atom, is_in) in &self.range(binder, !binder.body)?.cells {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use alnico_ir::{Arena, Atom, FieldId, SigId, TupleSet, Universe, VarId};
 
+use super::given::Given;
 use super::matrix::{EVERY_INTEGER, Matrix, Tuple};
 use super::words::FIRST_BIT;
 use crate::circuit::Lit;
@@ -20,8 +21,13 @@ pub struct Layout {
     /// A defined field has no cells.
     pub fields: Arena<FieldId, Matrix>,
     pub witnesses: Vec<WitnessCells>,
+    /// Some frozen skolems that are no part of an instance. Symmetry is broken with them, so an instance may be found under
+    /// as many renamings as they have values.
+    pub choices: Vec<Matrix>,
     /// Runs of atoms that any solution may permute.
     pub classes: Vec<Range<u32>>,
+    /// For a command with many `one` signatures.
+    pub given: Option<Given>,
     pub integers: Range<i64>,
     /// The words that are constants, with their values. Sorted.
     pub constants: Arc<[(u32, i64)]>,
@@ -33,7 +39,7 @@ pub const HAS_WORD: u32 = EVERY_INTEGER;
 impl Layout {
     pub fn map(&mut self, mut map: impl FnMut(Lit) -> Lit) {
         let witnesses = self.witnesses.iter_mut().map(|witness| &mut witness.cells);
-        for matrix in self.sigs.values_mut().chain(self.fields.values_mut()).chain(witnesses) {
+        for matrix in self.sigs.values_mut().chain(self.fields.values_mut()).chain(witnesses).chain(&mut self.choices) {
             *matrix = matrix.map(|_, lit| map(lit));
         }
     }

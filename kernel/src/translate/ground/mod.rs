@@ -5,8 +5,11 @@
 
 mod atoms;
 mod closure;
+mod costs;
 mod formulas;
+mod given;
 mod hazards;
+mod heaps;
 mod layout;
 mod matrix;
 mod numbers;
@@ -26,17 +29,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use self::atoms::Atoms;
+use self::closure::Elimination;
+use self::costs::Costs;
 use self::formulas::When;
 use self::hazards::HazardLog;
+use self::heaps::Heaps;
 use self::layout::WitnessCells;
 pub use self::layout::{HAS_WORD, Layout};
-pub use self::matrix::Matrix;
-use self::matrix::{EVERY_INTEGER, Tuple, WORD_ELEMENT_BITS};
+use self::matrix::{EVERY_INTEGER, WORD_ELEMENT_BITS};
+pub use self::matrix::{Matrix, Tuple};
 use self::partial::Definition;
 pub use self::words::FIRST_BIT;
 use self::words::Words;
 use crate::circuit::{Circuit, Lit, Number};
-use crate::translate::logic::{Binder, FieldShape, Formulas, Levels, Logic, Node, Ref, Requirements, Skolem, SkolemId};
+use crate::translate::logic::{
+    Binder, ClosureUses, FieldShape, Formulas, Levels, Logic, Node, Ref, Requirements, Skolem, SkolemId,
+};
 use crate::{Control, Failure, Hazards, Levers, Limit, Options, Probe, limits};
 
 type Grounded<T> = Result<T, Failure>;
@@ -55,6 +63,7 @@ pub struct Grounding {
     pub units: FxHashMap<Lit, bool>,
     pub layout: Layout,
     pub hazards: Hazards,
+    pub costs: Vec<(Span, usize)>,
 }
 
 /// An element, or from [`FIRST_VALUE`] on a place in [`Grounder::values`].
@@ -64,6 +73,9 @@ const FIRST_VALUE: Binding = EVERY_INTEGER + 1;
 
 /// Up to this bit width, a cell for each integer propagates better than a word does.
 const WIDEST_ATOMS: u32 = 7;
+
+/// The last skolems tend to be the goal's. One that a trace does not need can take any atom, which undoes the ordering.
+const MOST_CHOICES: usize = 3;
 
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
@@ -109,6 +121,7 @@ struct Grounder<'a> {
     root_skolems: &'a Arena<SkolemId, Skolem>,
     skolems: FxHashMap<SkolemId, Rc<Matrix>>,
     witnesses: Vec<WitnessCells>,
+    choices: Vec<Matrix>,
 
     bindings: [Binding; Levels::BITS as usize],
     /// The variables that the innermost binder's body can see.
@@ -116,8 +129,13 @@ struct Grounder<'a> {
     /// The values of the skolems that are not at the root.
     values: Vec<Rc<Matrix>>,
     cache: FxHashMap<Key, Cached>,
+    /// Those that do more than fix cells.
+    open_formulas: Vec<Ref>,
+    closure_uses: ClosureUses,
+    eliminations: FxHashMap<Key, Rc<Elimination>>,
     steps: u32,
     hazards: HazardLog,
+    costs: Option<Costs>,
     /// The input behind [`Node::Mark`].
     mark: Option<Lit>,
 }
@@ -140,6 +158,7 @@ impl Grounding {
         let may_allot = options.symmetry > 0 && options.levers.has(Levers::ALLOTMENT);
         let atoms = Atoms::new(model, sizes, may_allot, has_words, command.name.span)?;
         let wraps = options.semantics.ints == alnico_ir::IntMode::Wrap && sizes.bitwidth > 0;
+        let closure_uses = ClosureUses::of(&logic, initial.iter().chain(&invariant).copied().chain([step, end]));
         let mut grounder = Grounder {
             model,
             sizes,
@@ -164,12 +183,17 @@ impl Grounding {
             root_skolems: &skolems,
             skolems: FxHashMap::default(),
             witnesses: Vec::new(),
+            choices: Vec::new(),
             bindings: [0; Levels::BITS as usize],
             in_scope: 0,
             values: Vec::new(),
             cache: FxHashMap::default(),
+            open_formulas: closure_uses.pointers.keys().copied().chain([step, end]).collect(),
+            closure_uses,
+            eliminations: FxHashMap::default(),
             steps: 0,
             hazards: HazardLog::default(),
+            costs: tracing::enabled!(tracing::Level::INFO).then(Costs::default),
             mark: None,
         };
         grounder.declare_hierarchy()?;
@@ -182,10 +206,10 @@ impl Grounding {
         if let Some(&first) = grounder.snapshots.and_then(|snapshots| grounder.atoms.sigs[snapshots].possible.first()) {
             grounder.atoms.classes.retain(|class| class.start != first);
         }
-        let initial = grounder.constrain(&initial, &invariant, settled)?;
+        let initial = grounder.constrain(&initial, &invariant, settled, Heaps::worth_numbering(command, options))?;
         let (step, end) = (grounder.implicant(step, When::Repeatedly)?, grounder.implicant(end, When::Repeatedly)?);
         let layout = grounder.layout()?;
-        let Grounder { logic, circuit, invariant, units, hazards, .. } = grounder;
+        let Grounder { logic, circuit, invariant, units, hazards, costs, .. } = grounder;
         Ok(Grounding {
             circuit,
             initial,
@@ -195,6 +219,7 @@ impl Grounding {
             units,
             layout,
             hazards: hazards.conclude(sites, &logic),
+            costs: costs.map(Costs::highest).unwrap_or_default(),
         })
     }
 }
@@ -202,7 +227,13 @@ impl Grounding {
 impl Grounder<'_> {
     /// Grounds every conjunct that is not `settled`, and gives those about the first state. The static ones without
     /// a quantifier go first, because they are the ones that fix cells.
-    fn constrain(&mut self, initial: &[Ref], invariant: &[Ref], mut settled: FxHashSet<Ref>) -> Grounded<Vec<Lit>> {
+    fn constrain(
+        &mut self,
+        initial: &[Ref],
+        invariant: &[Ref],
+        mut settled: FxHashSet<Ref>,
+        heaps: Heaps,
+    ) -> Grounded<Vec<Lit>> {
         let tagged = |formulas, holds_always| {
             self.logic.conjuncts(formulas).into_iter().map(move |formula| (formula, holds_always))
         };
@@ -214,20 +245,21 @@ impl Grounder<'_> {
                 self.note_definition(formula);
             }
         }
+        let mut initial = self.number_heaps(heaps)?;
         let stage = |logic: &Logic, formula| {
             let is_equation = matches!(logic.node(formula), Node::Equal(..) | Node::SameNumber(..));
             (logic.facts(formula).is_dynamic, logic.facts(formula).has_quantifier, !is_equation)
         };
         conjuncts.sort_by_key(|&(formula, _)| stage(&self.logic, formula));
-        let (mut initial, mut last_stage) = (Vec::new(), None);
+        let mut last_stage = None;
         for (formula, holds_always) in conjuncts {
             let this_stage = Some(stage(&self.logic, formula));
             self.absorb_units(std::mem::replace(&mut last_stage, this_stage) != this_stage);
             let holds_always = holds_always && self.logic.facts(formula).is_dynamic;
             let lit = self.implicant(formula, if holds_always { When::Repeatedly } else { When::Initially })?;
             if holds_always { &mut self.invariant } else { &mut initial }.push(lit);
-            if folds {
-                self.note_units(lit, holds_always);
+            if !(folds && self.note_units(lit, holds_always)) {
+                self.open_formulas.push(formula);
             }
             self.control.check()?;
         }
@@ -235,7 +267,8 @@ impl Grounder<'_> {
     }
 
     fn layout(&mut self) -> Grounded<Layout> {
-        let model = self.model;
+        let open = std::mem::take(&mut self.open_formulas);
+        let (model, given) = (self.model, self.given(open));
         let mut cells = |relation| self.relation(relation, 0).map(Rc::unwrap_or_clone);
         let mut sigs: Arena<_, Matrix> =
             model.sigs.ids().map(|sig| cells(Relation::Sig(sig))).collect::<Grounded<_>>()?;
@@ -264,7 +297,21 @@ impl Grounder<'_> {
             }
         }
         let (classes, constants) = (std::mem::take(&mut self.atoms.classes), self.words.constants().collect());
-        Ok(Layout { universe: Arc::new(universe), sigs, fields, witnesses, classes, integers, constants })
+        // Without time, the goal's skolems are at the root already.
+        let has_time = self.model.relations().any(|relation| self.model.is_var(relation));
+        let count = if has_time && self.levers.has(Levers::WITNESSES_FIRST) { MOST_CHOICES } else { 0 };
+        let choices = self.choices.drain(..).rev().take(count).collect();
+        Ok(Layout {
+            universe: Arc::new(universe),
+            sigs,
+            fields,
+            witnesses,
+            choices,
+            classes,
+            given,
+            integers,
+            constants,
+        })
     }
 
     /// A stored relation as a [`Layout`] has it.
@@ -293,7 +340,7 @@ impl Grounder<'_> {
         ground: impl FnOnce(&mut Self) -> Grounded<Cached>,
     ) -> Grounded<Cached> {
         let facts = self.logic.facts(node);
-        let (mut free, span) = (facts.free, facts.span);
+        let (free, span) = (facts.free, facts.span);
         // A skolem chosen for one moment cannot serve another.
         let may_recur = (facts.parents > 1 || free != self.in_scope || free == 0) && when != Some(When::Once);
         self.place = if span.is_generated() { self.place } else { span };
@@ -302,19 +349,42 @@ impl Grounder<'_> {
             self.check_limits(span)?;
         }
         if !may_recur {
-            return with_stack(|| ground(self));
+            return self.charged_to(span, ground);
         }
-        let mut key = Key { node, when, bindings: SmallVec::new() };
-        while free != 0 {
-            key.bindings.push(self.bindings[free.trailing_zeros() as usize]);
-            free &= free - 1;
-        }
+        let key = self.key(node, when);
         if let Some(known) = self.cache.get(&key) {
             return Ok(known.clone());
         }
-        let value = with_stack(|| ground(self))?;
+        let value = self.charged_to(span, ground)?;
         self.cache.insert(key, value.clone());
         Ok(value)
+    }
+
+    fn charged_to<T>(&mut self, place: Span, ground: impl FnOnce(&mut Self) -> T) -> T {
+        if let Some(costs) = &mut self.costs {
+            costs.enter(place, self.circuit.len());
+        }
+        let result = with_stack(|| ground(self));
+        if let Some(costs) = &mut self.costs {
+            costs.leave(self.circuit.len());
+        }
+        result
+    }
+
+    /// After the cells of some relation have changed.
+    fn forget_cached(&mut self) {
+        self.cache.clear();
+        self.eliminations.clear();
+    }
+
+    /// The node, with the present values of its free variables.
+    fn key(&self, node: Ref, when: Option<When>) -> Key {
+        let (mut free, mut bindings) = (self.logic.facts(node).free, SmallVec::new());
+        while free != 0 {
+            bindings.push(self.bindings[free.trailing_zeros() as usize]);
+            free &= free - 1;
+        }
+        Key { node, when, bindings }
     }
 
     /// Runs `inside` with the variable of `binder`, which belongs to `node`, bound.

@@ -1,5 +1,6 @@
 //! Facts that fix tuples, folded into the matrices so that what is grounded later shrinks.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use alnico_ir::{BinaryOp, Multiplicity, Relation, with_stack};
@@ -72,16 +73,18 @@ impl Grounder<'_> {
         }
     }
 
-    pub(super) fn note_units(&mut self, constraint: Lit, holds_always: bool) {
+    /// Says whether they are all that the constraint asks for.
+    pub(super) fn note_units(&mut self, constraint: Lit, holds_always: bool) -> bool {
+        let mut is_all = true;
         for unit in self.circuit.conjuncts(constraint) {
-            if self.circuit.gate(unit) == Gate::Input
-                && (holds_always || self.circuit.is_frozen(unit))
-                && !self.units.contains_key(&unit.unsigned())
-            {
-                self.units.insert(unit.unsigned(), !unit.is_negated());
+            if self.circuit.gate(unit) != Gate::Input || !(holds_always || self.circuit.is_frozen(unit)) {
+                is_all = false;
+            } else if let Entry::Vacant(place) = self.units.entry(unit.unsigned()) {
+                place.insert(!unit.is_negated());
                 self.fresh_units += 1;
             }
         }
+        is_all
     }
 
     /// Replaces the fixed cells by constants. That takes a pass over every cell, so unless `is_due` it waits until
@@ -100,7 +103,7 @@ impl Grounder<'_> {
                 *matrix = Rc::new(matrix.map(|_, lit| value(lit).unwrap_or(lit)));
             }
         }
-        self.cache.clear();
+        self.forget_cached();
         self.fresh_units = 0;
     }
 }

@@ -72,16 +72,16 @@ impl Grounder<'_> {
             }
             Node::Diagonal(set) => Ok(self.listed_set(set)?.diagonal()),
             Node::Transpose(relation) => Ok(self.set(relation)?.transpose()),
-            Node::Closure(relation) => {
-                let relation = self.set(relation)?;
-                self.concrete(relation)?.closure(&mut self.circuit, || self.control.check().is_err())
-            }
+            Node::Closure(_) => self.closure(node)?,
             Node::Binary(BinaryOp::Join, ..) if self.is_an_interval(node) => {
                 let (hull, region) = (self.hull(node)?, self.region(node)?);
                 let integers = self.listed(hull)?;
                 Ok(self.filtered(&integers, &region, |tuple| tuple, true)?)
             }
-            Node::Binary(op, left, right) => self.binary(op, left, right)?,
+            Node::Binary(op, left, right) => match self.logic.as_walk(node).map(|walk| self.walk(walk)).transpose()? {
+                Some(Some(reached)) => Ok(reached),
+                _ => self.binary(op, left, right)?,
+            },
             Node::Gather(binder) => self.gather(node, binder, |grounder| grounder.set(binder.body))?,
             Node::Atom(number) => Ok(self.atom_of(number)?),
             Node::History(set) => Ok(self.history(set)?),

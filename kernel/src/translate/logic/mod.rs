@@ -4,6 +4,7 @@
 //! definitely satisfy the command. Sets and numbers are separate sorts here.
 
 mod build;
+mod closures;
 mod declarations;
 mod lower;
 mod nodes;
@@ -13,6 +14,7 @@ mod roots;
 mod value;
 mod waivers;
 
+pub use closures::{ClosureUses, Direction, Walk};
 pub use nodes::{Binder, FieldShape, Level, Levels, Logic, Node, Ref, SkolemId, Waived};
 pub use probe::Formulas;
 pub use roots::{Order, Requirements, Skolem};

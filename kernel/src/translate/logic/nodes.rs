@@ -259,6 +259,10 @@ impl Logic {
         self.nodes.iter().map(|(_, facts)| facts.arity).max().unwrap_or(0)
     }
 
+    pub(super) fn has_closure(&self) -> bool {
+        self.nodes.iter().any(|(node, _)| matches!(node, Node::Closure(_)))
+    }
+
     pub fn literals(&self) -> impl Iterator<Item = i64> {
         self.nodes.iter().filter_map(|(node, _)| if let Node::Constant(value) = node { Some(*value) } else { None })
     }

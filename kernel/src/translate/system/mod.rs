@@ -4,12 +4,13 @@
 //! the grounding is one of the system with as many states, provided that past operators get their extra laps.
 
 mod constraints;
+mod influence;
 mod substitution;
 mod tableau;
 
-use alnico_ir::{Command, Model, Sizes, Steps, Time};
+use alnico_ir::{Command, Model, Sizes, Span, Steps, Time};
 
-pub use self::constraints::Constraints;
+pub use self::constraints::{Constraints, Milestone};
 use self::substitution::Substitution;
 use self::tableau::Tableau;
 use crate::circuit::{Circuit, Gate, Lit, Lits};
@@ -32,6 +33,7 @@ pub struct System {
     questions: Vec<Lit>,
     pub layout: Layout,
     pub hazards: Hazards,
+    pub costs: Vec<(Span, usize)>,
     pub levers: Levers,
 }
 
@@ -69,7 +71,7 @@ impl System {
     }
 
     fn new(grounding: Grounding, goal: Goal, levers: Levers) -> System {
-        let Grounding { mut circuit, initial, invariant, step, units, layout, hazards, .. } = grounding;
+        let Grounding { mut circuit, initial, invariant, step, units, layout, hazards, costs, .. } = grounding;
         let mut tableau = Tableau::new(&mut circuit);
         for &formula in &initial {
             tableau.require(Lit::TRUE, formula);
@@ -86,6 +88,7 @@ impl System {
             laps,
             layout,
             hazards,
+            costs,
             levers,
         };
         if levers.has(Levers::PARTIAL_INSTANCES) {
@@ -93,16 +96,20 @@ impl System {
         } else {
             system.refresh();
         }
-        if levers.has(Levers::NO_IDLING) && !matches!(goal, Goal::Path(_)) {
-            let changes = |&latch: &Lit| {
-                let next = system.circuit.next(latch);
-                system.circuit.xor(latch, next)
-            };
-            let changes: Vec<_> = system.latches.iter().map(changes).collect();
-            system.constraints.moves = Some(system.circuit.any(changes));
-            system.refresh();
-        }
+        system.leave_out_idling();
         system
+    }
+
+    fn leave_out_idling(&mut self) {
+        if self.levers.has(Levers::NO_IDLING) && !matches!(self.goal, Goal::Path(_)) {
+            let changes = |&latch: &Lit| {
+                let next = self.circuit.next(latch);
+                self.circuit.xor(latch, next)
+            };
+            let changes: Vec<_> = self.latches.iter().map(changes).collect();
+            self.constraints.moves = Some(self.circuit.any(changes));
+            self.refresh();
+        }
     }
 
     /// Makes these input literals true for good, and then any others that the constraints come to fix.
@@ -123,7 +130,7 @@ impl System {
     /// The same system in a circuit that holds nothing else.
     pub fn compacted(mut self) -> System {
         let old = std::mem::take(&mut self.circuit);
-        let cells = self.layout.sigs.values().chain(self.layout.fields.values());
+        let cells = self.layout.sigs.values().chain(self.layout.fields.values()).chain(&self.layout.choices);
         let cells = cells.chain(self.layout.witnesses.iter().map(|witness| &witness.cells)).flat_map(Matrix::lits);
         let is_read = old.cone(self.roots().chain(cells));
         let mut images = vec![Lit::TRUE; old.len()];
@@ -155,13 +162,31 @@ impl System {
         self.refresh();
     }
 
+    /// Adds a latch that says of each state but the first whether the step into it met `condition`.
+    pub fn remember(&mut self, condition: Lit) -> Lit {
+        let latch = self.circuit.input(true);
+        let next = self.circuit.next(latch);
+        self.constraints.initial.push(!latch);
+        self.constraints.step.push(self.circuit.iff(next, condition));
+        self.latches.push(latch);
+        if !self.laps.is_empty() {
+            self.laps.resize(self.circuit.len(), 0);
+        }
+        latch
+    }
+
     fn map(&mut self, mut map: impl FnMut(&mut Circuit, Lit) -> Lit) {
+        let mut counts = std::mem::take(&mut self.circuit.counts);
         let mut apply = |lit| map(&mut self.circuit, lit);
+        for lit in counts.iter_mut().flat_map(|count| count.lits.iter_mut().chain([&mut count.gate])) {
+            *lit = apply(*lit);
+        }
         self.constraints.map(&mut apply);
         self.layout.map(&mut apply);
         if let Goal::Reach(end, _) = &mut self.goal {
             *end = apply(*end);
         }
+        self.circuit.counts = counts;
     }
 
     /// Brings what is derived from the constraints up to date.
@@ -178,6 +203,14 @@ impl System {
                     circuit.operands(Lit::of_gate(gate)).iter().map(|operand| self.laps[operand.gate()]).max();
                 self.laps.push(deepest.unwrap_or(0));
             }
+        }
+    }
+
+    /// What some state or step of every trace meets, if that is known.
+    pub fn target(&self) -> Option<Milestone> {
+        match self.goal {
+            Goal::Reach(end, _) => Some(Milestone { reached: end, is_local: true }),
+            _ => self.constraints.milestone,
         }
     }
 

@@ -26,7 +26,7 @@ fn compare(spec: &Spec, rng: &mut Rng) -> Judged {
     let far = first_length(&with_steps(&problem, Steps { min: 1, max: Some(FAR) }, &plain)?, &plain)?;
 
     let mut words = Vec::new();
-    for engine in crate::ENGINES {
+    for engine in crate::ENGINES.into_iter().chain([Levers::RIVAL]) {
         for is_bounded in [true, false] {
             let levers = if rng.bool() { Levers::ALL } else { Levers::from_bits_truncate(rng.u32(..)) };
             let levers = crate::going_first(engine, levers);

@@ -1,94 +1,55 @@
-//! A minimal set of the user's constraints that has no instance.
+//! A command without some of the user's constraints.
 //!
 //! A constraint is a place in the source. Dropping it replaces each formula from that place by the truth value that
-//! helps most, which can only add instances. The set is found by QuickXplain (Junker, AAAI 2004).
+//! helps most, which can only add instances.
 
 use alnico_ir::{
-    Bound, Command, CommandKind, FieldValue, FunctionId, Model, Multiplicity, Quantifier, SigFact, Span, TemporalOp,
-    Term, TermId, Time, with_stack,
+    Bound, Command, CommandKind, Field, FieldId, FieldValue, FunctionId, Model, Multiplicity, Name, Quantifier,
+    SigFact, SigId, Span, TemporalOp, Term, TermId, Time, Type, with_stack,
 };
-use alnico_kernel::{Control, Options};
+use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::Problem;
-use crate::solve::has_instance;
 
-/// Constraints that together, with the signatures and the scope, leave no instance.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Core {
-    /// In source order. None at all means that the signatures and the scope are enough.
-    pub members: Vec<Span>,
-    /// Whether dropping any one member is known to give an instance. A time-out may leave that open.
-    pub is_minimal: bool,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Kept,
+    Dropped,
+    /// It counts where a new field says so. The declaration of a field is kept instead, since the encoding rests on it.
+    Switched,
 }
 
-pub(crate) fn minimal(problem: &Problem, options: &Options, control: &Control) -> Core {
-    let candidates = Weakener::new(problem, &|_| true).run().2;
-    let mut is_minimal = true;
-    let mut is_contradictory = |kept: &[Span]| {
-        let found = control.check().ok().and_then(|()| has_instance(problem.keeping(kept), options, control));
-        is_minimal &= found.is_some();
-        found == Some(false)
-    };
-    let mut members = explain(&mut Vec::new(), true, &candidates, &mut is_contradictory);
-    members.sort();
-    Core { members, is_minimal }
-}
-
-/// The fewest `candidates` that contradict `given`, as all of them together do.
-fn explain(
-    given: &mut Vec<Span>,
-    is_untested: bool,
-    candidates: &[Span],
-    is_contradictory: &mut impl FnMut(&[Span]) -> bool,
-) -> Vec<Span> {
-    if candidates.is_empty() || (is_untested && is_contradictory(given)) {
-        return Vec::new();
-    }
-    if candidates.len() == 1 {
-        return candidates.to_vec();
-    }
-    let (front, back) = candidates.split_at(candidates.len() / 2);
-    let mut assuming = |more: &[Span], candidates| {
-        given.extend(more);
-        let needed = explain(given, !more.is_empty(), candidates, is_contradictory);
-        given.truncate(given.len() - more.len());
-        needed
-    };
-    let from_back = assuming(front, back);
-    [assuming(&from_back, front), from_back].concat()
-}
-
-impl Problem {
-    /// The same command with only these of the constraints that a [`Core`] may hold.
-    pub fn keeping(&self, constraints: &[Span]) -> Result<Problem, crate::Fault> {
-        let kept: FxHashSet<Span> = constraints.iter().copied().collect();
-        let (model, command, _) = Weakener::new(self, &|span| kept.contains(&span)).run();
-        self.variant(model, command)
-    }
+pub struct Weakened {
+    pub model: Model,
+    pub command: Command,
+    /// All that there are.
+    pub constraints: Vec<Span>,
+    pub switches: IndexMap<Span, FieldId>,
 }
 
 /// Copies a command with some constraints dropped, and lists all that it comes across.
-struct Weakener<'a> {
+pub struct Weakener<'a> {
     problem: &'a Problem,
-    keeps: &'a dyn Fn(Span) -> bool,
+    fate: &'a dyn Fn(Span) -> Fate,
     model: Model,
     constraints: Vec<Span>,
+    switches: IndexMap<Span, FieldId>,
     terms: FxHashMap<(TermId, bool), TermId>,
     /// `None` while the function is being copied, so that recursion is left whole.
     functions: FxHashMap<(FunctionId, bool), Option<FunctionId>>,
 }
 
 impl<'a> Weakener<'a> {
-    fn new(problem: &'a Problem, keeps: &'a dyn Fn(Span) -> bool) -> Self {
-        let (terms, functions) = Default::default();
-        Weakener { problem, keeps, model: problem.model().clone(), constraints: Vec::new(), terms, functions }
+    pub fn new(problem: &'a Problem, fate: &'a dyn Fn(Span) -> Fate) -> Self {
+        let (constraints, switches, terms, functions) = Default::default();
+        Weakener { problem, fate, model: problem.model().clone(), constraints, switches, terms, functions }
     }
 
-    fn run(mut self) -> (Model, Command, Vec<Span>) {
+    pub fn run(mut self) -> Weakened {
         let original = self.problem.model();
-        let is_users = |name: &alnico_ir::Name| !original.modules[name.module].is_library;
+        let is_users = |name: &Name| !original.modules[name.module].is_library;
         let mut command = self.problem.command().clone();
         command.formula = self.weaken(command.formula, command.kind == CommandKind::Run);
         if let Time::Path { step, .. } | Time::Run { step, .. } = &mut command.time {
@@ -112,7 +73,7 @@ impl<'a> Weakener<'a> {
             if is_constrained
                 && field.owner.is_some()
                 && !field.name.span.is_generated()
-                && !self.keeps(field.name.span)
+                && self.fate(field.name.span) == Fate::Dropped
             {
                 let field = &mut self.model.fields[id];
                 (field.value, field.is_disjoint_across_owners) = (FieldValue::Within(loose), false);
@@ -121,12 +82,13 @@ impl<'a> Weakener<'a> {
         }
         // A stated machine promises more than the weaker facts do.
         self.model.machine = None;
-        (self.model, command, self.constraints.into_iter().unique().collect())
+        let constraints = self.constraints.into_iter().unique().collect();
+        Weakened { model: self.model, command, constraints, switches: self.switches }
     }
 
-    fn keeps(&mut self, constraint: Span) -> bool {
+    fn fate(&mut self, constraint: Span) -> Fate {
         self.constraints.push(constraint);
-        (self.keeps)(constraint)
+        (self.fate)(constraint)
     }
 
     /// A formula that has the value `wanted` wherever `term` does.
@@ -137,11 +99,37 @@ impl<'a> Weakener<'a> {
         let span = self.model.terms.span(term);
         let weaker = match with_stack(|| self.weaken_parts(term, wanted)) {
             Some(node) => self.model.terms.add(node, span),
-            None if span.is_generated() || self.keeps(span) => term,
-            None => self.model.generate(Term::Bool(wanted)),
+            None if span.is_generated() => term,
+            None => match self.fate(span) {
+                Fate::Kept => term,
+                Fate::Dropped => self.model.generate(Term::Bool(wanted)),
+                Fate::Switched => {
+                    let is_on = self.switch(span);
+                    self.model.generate(if wanted { Term::Implies(is_on, term) } else { Term::And(vec![is_on, term]) })
+                }
+            },
         };
         self.terms.insert((term, wanted), weaker);
         weaker
+    }
+
+    /// That the switch of a constraint is on: it holds the number 0 or nothing.
+    fn switch(&mut self, constraint: Span) -> TermId {
+        let model = &mut self.model;
+        let switch = *self.switches.entry(constraint).or_insert_with(|| {
+            let value = FieldValue::Within(Bound::Of(Multiplicity::Set, model.generate(Term::Number(0))));
+            model.fields.push(Field {
+                name: Name::new("switch", Span::default()),
+                owner: None,
+                value,
+                ty: Type { arity: 1, products: vec![vec![SigId::INT]] },
+                is_var: false,
+                is_disjoint_across_owners: false,
+                disjoint_from: Vec::new(),
+            })
+        });
+        let switch = model.generate(Term::Field(switch));
+        model.generate(Term::Test(Quantifier::Some, switch))
     }
 
     /// `None` for a formula that is kept or dropped whole.

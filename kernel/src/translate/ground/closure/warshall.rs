@@ -1,10 +1,10 @@
-//! Transitive closure.
+//! The paths between all pairs of atoms.
 
 use rustc_hash::FxHashSet;
 
-use super::matrix::{Matrix, TooLarge, Tuple};
 use crate::circuit::{Circuit, Lit};
 use crate::limits;
+use crate::translate::ground::matrix::{Matrix, TooLarge, Tuple};
 
 impl Matrix {
     /// Warshall's algorithm: each atom in turn may become the middle of a path.
@@ -51,12 +51,8 @@ impl Matrix {
     ) -> Result<Matrix, TooLarge> {
         let mut cells = Vec::new();
         for &(source, _) in rows {
-            let (mut pending, mut reached, first) = (vec![source], FxHashSet::default(), cells.len());
-            while let Some(atom) = pending.pop() {
-                let successors =
-                    rows.binary_search_by_key(&atom, |row| row.0).map_or(&[][..], |found| &rows[found].1.cells);
-                pending.extend(successors.iter().map(|cell| cell.0).filter(|&target| reached.insert(target)));
-            }
+            let first = cells.len();
+            let reached = self.reached_from([source]);
             cells.extend(reached.into_iter().map(|target| (source << self.atom_bits | target, Lit::TRUE)));
             cells[first..].sort_unstable();
             if cells.len() > limits::TUPLES || should_stop() {
@@ -64,5 +60,15 @@ impl Matrix {
             }
         }
         Ok(self.like(cells))
+    }
+
+    /// Where one tuple or more lead, if all the cells are true.
+    pub(super) fn reached_from(&self, sources: impl IntoIterator<Item = Tuple>) -> FxHashSet<Tuple> {
+        let (mut pending, mut reached) = (Vec::from_iter(sources), FxHashSet::default());
+        while let Some(atom) = pending.pop() {
+            let successors = self.row(atom).iter().map(|cell| cell.0 & self.mask(1));
+            pending.extend(successors.filter(|&target| reached.insert(target)));
+        }
+        reached
     }
 }
