@@ -23,6 +23,7 @@ mod schedule;
 mod search;
 mod translate;
 
+pub use alnico_lrat::Refutation;
 pub use control::*;
 pub use export::{ExportError, Format};
 pub use hazards::*;
@@ -30,6 +31,7 @@ pub use moves::*;
 pub use options::*;
 pub use outcome::*;
 pub use progress::Progress;
-pub use sat::ExternalSolver;
+pub use sat::{Certifier, ExternalSolver, Sat, SatLit, Tuning};
 pub use schedule::pool::{Pool, Seat};
 pub use search::*;
+pub use translate::logic;

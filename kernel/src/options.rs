@@ -5,7 +5,7 @@ use std::sync::Arc;
 use alnico_ir::Semantics;
 use bitflags::bitflags;
 
-use crate::ExternalSolver;
+use crate::{Certifier, ExternalSolver};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -25,6 +25,18 @@ pub struct Options {
     pub solver: Option<Arc<dyn ExternalSolver>>,
     /// Look only at one share of the traces.
     pub shard: Option<Shard>,
+    /// With this, only checked refutations show that there is no trace. It overrides `solver`, and most engines' levers.
+    pub certifier: Option<Certifier>,
+}
+
+impl Options {
+    /// The same, without what its certifier could not check.
+    pub(crate) fn certifiable(&self) -> Options {
+        match self.certifier {
+            Some(_) => Options { levers: self.levers & Levers::CERTIFIABLE, solver: None, ..self.clone() },
+            None => self.clone(),
+        }
+    }
 }
 
 /// Share `index`, from 0, of `count`. Between them the shares of a command hold a shortest trace if it has any,
@@ -46,6 +58,7 @@ impl Default for Options {
             levers: Levers::ALL,
             solver: None,
             shard: None,
+            certifier: None,
         }
     }
 }
@@ -123,6 +136,29 @@ bitflags! {
 impl Levers {
     pub const ALL: Levers = Levers::all();
     pub const NONE: Levers = Levers::empty();
+    /// Those that leave a [`Certifier`] every refutation to check. A new one is off there until it is listed here.
+    pub const CERTIFIABLE: Levers = Levers::PARTIAL_INSTANCES
+        .union(Levers::SHAPES)
+        .union(Levers::MINISCOPE)
+        .union(Levers::SKOLEMS)
+        .union(Levers::STEP_SKOLEMS)
+        .union(Levers::COMPACT_CLAUSES)
+        .union(Levers::JUMP)
+        .union(Levers::PREFIXES)
+        .union(Levers::PROOFS)
+        .union(Levers::SYMMETRIC_LEMMAS)
+        .union(Levers::LIFTING)
+        .union(Levers::RIVAL)
+        .union(Levers::HEAD_START)
+        .union(Levers::NO_IDLING)
+        .union(Levers::ALLOTMENT)
+        .union(Levers::NARROW_ATOMS)
+        .union(Levers::PARTIAL_CLOSURES)
+        .union(Levers::LINKED_CLOSURES)
+        .union(Levers::CANONICAL_HEAPS)
+        .union(Levers::GIVEN_SYMMETRY)
+        .union(Levers::INFLUENCE)
+        .union(Levers::WITNESSES_FIRST);
 
     #[must_use]
     pub fn without(self, lever: Levers) -> Levers {

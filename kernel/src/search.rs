@@ -63,7 +63,7 @@ impl Search {
         // The engines of an earlier search may be waiting for the core, to free their memory.
         control.pass_core();
         control.report(|progress| *progress = Progress::default());
-        let started = Instant::now();
+        let (started, options) = (Instant::now(), &options.certifiable());
         let system = Arc::new(System::translate(model, command, sizes, options, probe, control)?);
         tracing::debug!(gates = system.circuit.len(), latches = system.latches.len(), elapsed = ?started.elapsed(), "translated");
         control.spend(system.circuit.len() / GATES_PER_WORK)?;

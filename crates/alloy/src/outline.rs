@@ -8,7 +8,11 @@ use crate::{Checker, Symbol, SymbolKind};
 impl Symbol {
     pub fn of_command(command: &ast::Command, position: usize, span: Span) -> Symbol {
         let name = Checker::command_name(command, position);
-        Symbol::new(&Ident::new(name.text, name.span), SymbolKind::Command(position), span)
+        Symbol::new(
+            &Ident::new(name.text, name.span),
+            SymbolKind::Command { index: position, is_check: command.is_check },
+            span,
+        )
     }
 }
 

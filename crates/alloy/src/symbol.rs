@@ -28,7 +28,10 @@ pub enum SymbolKind {
     State,
     Event,
     /// With its position among the model's commands.
-    Command(usize),
+    Command {
+        index: usize,
+        is_check: bool,
+    },
 }
 
 impl Symbol {

@@ -13,6 +13,7 @@
 //! | Read a file, or text in memory | [`Spec::open`], or [`Spec::load`] with [`Memory`] |
 //! | Set a time-out, or cancel | [`Solver::find`] with a [`Control`] |
 //! | Get verdicts with notes and cores | [`Batch`] |
+//! | Prove a check for every scope | [`Spec::prove`] |
 //! | Move between traces, and back | [`Explorer`] |
 //! | Evaluate text on an instance | [`Listing::evaluate`] |
 //! | Read raw tuples, or build a model without text | [`Instance::trace`], [`ir`] and [`Problem::from_ir`] |
@@ -26,13 +27,15 @@ mod listing;
 mod load;
 mod notations;
 mod port;
+mod prove;
 mod solve;
 
 pub use alnico_electrum::Idiom;
 pub use alnico_kernel::{
-    Control, ExternalSolver, Format as ExportFormat, Levers, Limit, Move, Options, Pin, Progress, ProofSummary, Shard,
-    Statistics,
+    Certifier, Control, ExternalSolver, Format as ExportFormat, Levers, Limit, Move, Options, Pin, Progress,
+    ProofSummary, Refutation, Shard, Statistics,
 };
+pub use alnico_prover::SmtSolver;
 pub use alnico_syntax::{Diagnostic, Disk, Loader, Memory, Severity, Sources, Span, TextSize};
 
 pub use crate::explain::{Core, Discovery, Remarks};
@@ -41,7 +44,8 @@ pub use crate::listing::{Change, Listing, Reading, Row, RowKind};
 pub use crate::load::{Heading, Inspection, LoadOptions, Rejected, Resize, Spec};
 pub use crate::notations::Notation;
 pub use crate::port::{Comparison, Port, Replay, Target};
+pub use crate::prove::{DEFAULT_PROOF_TIME, Generality, Proved, Proving, Stumble};
 pub use crate::solve::{
-    Answer, Batch, Caveat, Event, Fault, Finding, Instance, Problem, Settings, Solver, Verdict, limit_memory,
-    with_large_stack,
+    Answer, Batch, Caveat, Event, Fault, Finding, Instance, Problem, Settings, Solver, SolverCommand, Verdict,
+    limit_memory, with_large_stack,
 };

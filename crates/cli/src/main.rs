@@ -1,7 +1,6 @@
 //! The command line: its verbs, and the terminal that they speak to.
 
 mod evaluator;
-mod external;
 mod interrupts;
 mod options;
 mod output;

@@ -72,6 +72,10 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    pub fn sizes(&self) -> &'a Sizes {
+        self.sizes
+    }
+
     /// Quantifiers give up with [`Gap::Unknown`] once `should_stop` says so.
     pub fn stop_when(mut self, should_stop: &'a dyn Fn() -> bool) -> Self {
         self.should_stop = Some(should_stop);

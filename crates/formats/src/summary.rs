@@ -1,7 +1,7 @@
 //! Verdicts, notes and cores in words.
 
 use alnico_analyzer::ir::{CommandKind, Time};
-use alnico_analyzer::{Answer, Caveat, Core, Fault, Heading, Instance, Remarks, Sources, Span, Verdict};
+use alnico_analyzer::{Answer, Caveat, Core, Fault, Generality, Heading, Instance, Remarks, Sources, Span, Verdict};
 use itertools::Itertools;
 
 use crate::palette::{BAD, DOUBTFUL, FAINT, GOOD, Palette, STRONG};
@@ -19,7 +19,7 @@ pub fn result(
         Some(instance) => found(&given.heading, instance, None, palette),
         None => answer(given, sources, palette),
     };
-    if let Some(shown) = instance.or(given.undefined_on.as_ref()) {
+    if let Some(shown) = instance.or(given.illustration()) {
         text += &crate::text::instance(&shown.listing(), sources, palette);
     }
     text + &remarks(made, sources, palette)
@@ -34,6 +34,9 @@ pub fn found(heading: &Heading, instance: &Instance, number: Option<usize>, pale
     if instance.problem().command().time != Time::Static {
         words += &format!(", {}", counted(instance.trace().states.len(), "state"));
     }
+    if let Some(scope) = instance.scope() {
+        words += &format!(", at the scope `{scope}`");
+    }
     if instance.may_be_shortened() {
         words += "; there may be a shorter one";
     }
@@ -44,9 +47,13 @@ pub fn found(heading: &Heading, instance: &Instance, number: Option<usize>, pale
     line(heading, &judged(heading, heading.expects_instance(), &words, palette))
 }
 
-/// The line of a command's verdict.
+/// The line of a command's verdict, and under it the invariant of a proof for every scope.
 pub fn answer(answer: &Answer, sources: &Sources, palette: Palette) -> String {
-    line(&answer.heading, &verdict(answer, sources, palette))
+    let invariant =
+        answer.generality.iter().flat_map(|it| &it.invariant).map(|formula| format!("    {formula}\n")).join("");
+    let title =
+        if invariant.is_empty() { String::new() } else { format!("  {}\n", palette.paint(STRONG, "Invariant")) };
+    line(&answer.heading, &verdict(answer, sources, palette)) + &title + &invariant
 }
 
 /// The verdict, without the command's name.
@@ -64,7 +71,9 @@ pub fn verdict(answer: &Answer, sources: &Sources, palette: Palette) -> String {
         }
         Verdict::Unknown => {
             let none_within = |steps| format!("; no {} within {}", noun(heading), counted(steps as usize, "step"));
-            let checked = answer.checked_steps.map(none_within).unwrap_or_default();
+            let cleared = answer.generality.as_ref().and_then(|it| it.scope.as_ref());
+            let cleared = cleared.map(|scope| format!("; no {} up to the scope `{scope}`", noun(heading)));
+            let checked = cleared.or(answer.checked_steps.map(none_within)).unwrap_or_default();
             palette.paint(DOUBTFUL, format!("unknown{width}: {reason}{checked}"))
         }
         Verdict::Error => palette.paint(BAD, format!("error: {reason}")),
@@ -77,12 +86,16 @@ fn reach(answer: &Answer) -> String {
     // A pass with a caveat is not to be called a proof.
     let is_sound_check = answer.heading.kind == CommandKind::Check && answer.caveats.is_empty();
     let mut words = match answer.bound {
+        _ if let Some(generality) = &answer.generality => every_scope(generality, answer.is_temporal, is_sound_check),
         Some(steps) => format!(" within {}", counted(steps as usize, "step")),
         None if !answer.is_temporal || is_cut_off => String::new(),
         None if !answer.is_complete => " within the bound on iterations".to_owned(),
         None if is_sound_check => "; holds for any number of steps".to_owned(),
         None => " with any number of steps".to_owned(),
     };
+    if answer.is_certified == Some(true) {
+        words += "; certified";
+    }
     for caveat in &answer.caveats {
         words += match caveat {
             Caveat::Vacuous => "; the pass is vacuous",
@@ -93,6 +106,13 @@ fn reach(answer: &Answer) -> String {
         };
     }
     words
+}
+
+fn every_scope(generality: &Generality, is_temporal: bool, is_sound: bool) -> String {
+    let kept =
+        if generality.kept.is_empty() { String::new() } else { format!(" with `{}`", generality.kept.join(", ")) };
+    let steps = if is_temporal { " and any number of steps" } else { "" };
+    format!("{} for every scope{kept}{steps}", if is_sound { "; holds" } else { "" })
 }
 
 /// The notes, findings and core, indented to follow the verdict.

@@ -103,17 +103,14 @@ impl Analysis {
         names.into_iter().chain(keywords).unique_by(|(name, _)| *name).sorted().map(item).collect()
     }
 
-    /// One for each command of the document.
+    /// One to execute each command of the document, and one to prove each check.
     pub fn lenses(&self, uri: &str) -> Vec<CodeLens> {
-        let lens = |symbol: &Symbol| {
-            let SymbolKind::Command(index) = symbol.kind else { return None };
-            Some(CodeLens {
-                range: self.range(symbol.span),
-                command: Some(runs::command(uri, index, &symbol.name.text)),
-                data: None,
-            })
+        let lenses = |symbol: &Symbol| {
+            let SymbolKind::Command { index, is_check } = symbol.kind else { return None };
+            let (range, commands) = (self.range(symbol.span), runs::commands(uri, index, &symbol.name.text, is_check));
+            Some(commands.map(move |command| CodeLens { range, command: Some(command), data: None }))
         };
-        self.symbols().filter(|symbol| symbol.span.file == self.file).filter_map(lens).collect()
+        self.symbols().filter(|symbol| symbol.span.file == self.file).filter_map(lenses).flatten().collect()
     }
 
     /// Each with a word for what it is.
@@ -193,7 +190,7 @@ impl Analysis {
                 SymbolKind::Action => Lsp::METHOD,
                 SymbolKind::State => Lsp::NAMESPACE,
                 SymbolKind::Event => Lsp::EVENT,
-                SymbolKind::Command(_) => Lsp::OPERATOR,
+                SymbolKind::Command { .. } => Lsp::OPERATOR,
             };
             let (name, children) = (symbol.name.text.clone(), Some(self.document_symbols(&symbol.children)));
             #[expect(deprecated, reason = "the field must be named")]

@@ -56,6 +56,6 @@ fn capabilities() -> Value {
         "completionProvider": { "triggerCharacters": ["."] },
         "codeLensProvider": { "resolveProvider": false },
         "codeActionProvider": true,
-        "executeCommandProvider": { "commands": [runs::COMMAND] },
+        "executeCommandProvider": { "commands": [runs::EXECUTE, runs::PROVE] },
     })
 }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use alnico_analyzer::{Batch, Event, Notation, Remarks, Settings, Spec};
+use alnico_analyzer::{
+    Answer, Batch, Control, Event, Instance, Notation, Proving, Remarks, Settings, SolverCommand, Spec,
+};
 use alnico_formats::palette::Palette;
 use alnico_formats::summary;
 use lsp_types::Command;
@@ -15,7 +17,8 @@ use serde::Serialize;
 use crate::analysis::Analysis;
 use crate::buffers::Buffers;
 
-pub const COMMAND: &str = "alnico.run";
+pub const EXECUTE: &str = "alnico.run";
+pub const PROVE: &str = "alnico.prove";
 
 /// Everything that a run needs, so that the editor may go on changing.
 pub struct Run {
@@ -23,10 +26,12 @@ pub struct Run {
     pub notation: Notation,
     pub buffers: Buffers,
     pub index: usize,
+    /// Whether to prove it for every scope.
+    pub is_proof: bool,
     pub timeout: Duration,
 }
 
-/// What `alnico.run` returns.
+/// What `alnico.run` and `alnico.prove` return.
 #[derive(Serialize)]
 pub struct Report {
     pub verdict: &'static str,
@@ -35,8 +40,11 @@ pub struct Report {
     pub text: String,
 }
 
-pub fn command(uri: &str, index: usize, name: &str) -> Command {
-    Command::new(format!("Execute {name}"), COMMAND.to_owned(), Some(vec![uri.into(), index.into()]))
+/// What the editor offers for one command of the model.
+pub fn commands(uri: &str, index: usize, name: &str, is_check: bool) -> impl Iterator<Item = Command> + use<> {
+    let command =
+        |verb, id: &str| Command::new(format!("{verb} {name}"), id.to_owned(), Some(vec![uri.into(), index.into()]));
+    [command("Execute", EXECUTE)].into_iter().chain(is_check.then(|| command("Prove", PROVE)))
 }
 
 impl Run {
@@ -49,6 +57,14 @@ impl Run {
         };
         let mut settings = Settings { timeout: Some(self.timeout), ..Settings::default() };
         settings.options.jobs = std::thread::available_parallelism().map_or(1, usize::from);
+        if self.is_proof {
+            let proving = Proving {
+                solver: SolverCommand::installed_smt_solver().map(|it| Arc::new(it) as _),
+                ..Proving::default()
+            };
+            let proved = spec.prove(self.index, &settings, &proving, &Control::from_flag(Arc::clone(cancelled)));
+            return Report::of(&proved.answer, proved.instance.as_ref(), &proved.remarks, &spec);
+        }
         let (mut instance, mut answer, mut remarks) = (None, None, Remarks::default());
         let Ok(()) = Batch::new(&spec, &[self.index], &settings, cancelled).run(|_, event| {
             match event {
@@ -59,10 +75,13 @@ impl Run {
             Ok::<(), Infallible>(())
         });
         let Some(answer) = answer else { return failure("the command was not answered".to_owned()) };
-        Report {
-            verdict: answer.verdict.name(),
-            expected: answer.is_expected(),
-            text: summary::result(&answer, instance.as_ref(), &remarks, spec.sources(), Palette::Plain),
-        }
+        Report::of(&answer, instance.as_ref(), &remarks, &spec)
+    }
+}
+
+impl Report {
+    fn of(answer: &Answer, instance: Option<&Instance>, remarks: &Remarks, spec: &Spec) -> Report {
+        let text = summary::result(answer, instance, remarks, spec.sources(), Palette::Plain);
+        Report { verdict: answer.verdict.name(), expected: answer.is_expected(), text }
     }
 }

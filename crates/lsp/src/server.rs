@@ -244,13 +244,20 @@ impl Server {
 
     fn start_run(&mut self, id: &RequestId, params: Value) -> Result<(), Error> {
         let ExecuteCommandParams { command, arguments, .. } = from_value(params)?;
-        if command != runs::COMMAND {
+        if ![runs::EXECUTE, runs::PROVE].contains(&&*command) {
             return Err(format!("no command {command}").into());
         }
         let (uri, index): (String, usize) = from_value(arguments.into())?;
         let (document, analysis) = self.document(&uri)?;
         let (paths, buffers) = (analysis.paths.clone(), self.buffers.clone());
-        let run = Run { paths, notation: document.notation, buffers, index, timeout: self.timeout };
+        let run = Run {
+            paths,
+            notation: document.notation,
+            buffers,
+            index,
+            is_proof: command == runs::PROVE,
+            timeout: self.timeout,
+        };
         let (cancelled, folder) = (Arc::new(AtomicBool::new(false)), self.results_folder());
         let (sender, flag, reply) = (self.connection.sender.clone(), cancelled.clone(), id.clone());
         let thread = std::thread::Builder::new().spawn(move || {

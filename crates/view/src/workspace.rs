@@ -4,8 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use alnico_analyzer::ir::CommandKind;
 use alnico_analyzer::{
-    Answer, Control, Diagnostic, Disk, Exploration, Explorer, Listing, LoadOptions, Settings, Spec, Verdict,
+    Answer, Control, Diagnostic, Disk, Exploration, Explorer, Instance, Listing, LoadOptions, Proved, Proving, Remarks,
+    Settings, Spec, Verdict,
 };
 use alnico_formats::palette::Palette;
 use alnico_formats::summary;
@@ -24,6 +26,8 @@ pub struct Project {
     pub files: Vec<PathBuf>,
     pub options: LoadOptions,
     pub settings: Settings,
+    /// With this, a check is proved for every scope instead of solved at its own.
+    pub proving: Option<Proving>,
     pub theme: Theme,
 }
 
@@ -56,7 +60,16 @@ pub struct Workspace {
     project: Project,
     state: Mutex<State>,
     /// Held for as long as a search takes, so never together with `state` unless taken first.
-    session: Mutex<Option<(Answer, Option<Explorer>)>>,
+    session: Mutex<Option<Session>>,
+}
+
+/// The last command that was answered.
+struct Session {
+    answer: Answer,
+    /// A proof has none.
+    explorer: Option<Explorer>,
+    /// Those that came with a proof.
+    remarks: Remarks,
 }
 
 #[derive(Default)]
@@ -152,12 +165,18 @@ impl Workspace {
         let spec = spec.filter(|spec| command < spec.commands().len()).ok_or("The model has changed.")?;
         let control = self.take_over();
         let mut session = self.session.lock();
-        let (answer, explorer) = session.insert(Explorer::start(&spec, command, &self.project.settings, &control));
-        let mut result = self.show(&spec, explorer.as_ref());
-        let words = summary::verdict(answer, spec.sources(), Palette::Plain);
+        let (started, shown) = self.start(&spec, command, &control);
+        let Session { answer, explorer, .. } = session.insert(started);
+        let mut result = self.show(&spec, explorer.as_ref(), shown.map(|instance| Arc::new(instance.listing())));
+        let mut words = summary::verdict(answer, spec.sources(), Palette::Plain);
+        if let Some(scope) =
+            answer.generality.as_ref().and_then(|it| it.scope.as_ref()).filter(|_| answer.verdict == Verdict::Sat)
+        {
+            words += &format!(", at the scope `{scope}`");
+        }
         // The page has only looked for one instance, so it does not count them.
         result["words"] = json!(words.trim_start_matches("1 ").trim_end());
-        result["isUnsat"] = json!(answer.verdict == Verdict::Unsat);
+        result["isUnsat"] = json!(answer.verdict == Verdict::Unsat && explorer.is_some());
         result["mood"] = json!(match answer.verdict {
             Verdict::Unknown => "doubtful",
             _ if answer.is_expected() => "good",
@@ -166,18 +185,38 @@ impl Workspace {
         Ok(result)
     }
 
+    /// Also gives the instance to show, if the session has no explorer to ask.
+    fn start(&self, spec: &Spec, command: usize, control: &Control) -> (Session, Option<Instance>) {
+        let Project { settings, proving, .. } = &self.project;
+        let Some(proving) = proving.as_ref().filter(|_| spec.commands()[command].kind == CommandKind::Check) else {
+            let (answer, explorer) = Explorer::start(spec, command, settings, control);
+            return (Session { answer, explorer, remarks: Remarks::default() }, None);
+        };
+        let Proved { answer, instance, remarks } = spec.prove(command, settings, proving, control);
+        let shown = instance.or_else(|| answer.illustration().cloned());
+        (Session { answer, explorer: None, remarks }, shown)
+    }
+
     fn remarks(&self, serial: u64, core: bool) -> Result<Value, String> {
         let (spec, _) = self.shown(serial)?;
         let control = self.take_over();
         let session = self.session.lock();
         self.shown(serial)?;
-        let Some((answer, Some(explorer))) = session.as_ref() else { return Ok(json!({ "notes": [], "core": null })) };
-        let (remarks, sources) = (explorer.remarks(answer, &control), spec.sources());
+        let Some(Session { answer, explorer, remarks }) = session.as_ref() else {
+            return Ok(json!({ "notes": [], "core": null }));
+        };
+        let (remarks, sources) =
+            (explorer.as_ref().map_or_else(|| remarks.clone(), |it| it.remarks(answer, &control)), spec.sources());
+        let invariant = answer
+            .generality
+            .iter()
+            .flat_map(|it| &it.invariant)
+            .map(|formula| json!({ "text": format!("invariant: {formula}"), "place": null }));
         let excerpt = |&span: &_| json!({ "text": sources.snippet(span), "place": Place::of(span, sources) });
         let notes = remarks.notes.iter().chain(remarks.findings.iter().map(|finding| &finding.note)).map(|note| json!({ "text": format!("{}: {}", note.code, note.message), "place": Place::of(note.span, sources) }));
-        let core = (core && answer.verdict == Verdict::Unsat).then(|| explorer.core(&control));
+        let core = explorer.as_ref().filter(|_| core && answer.verdict == Verdict::Unsat).map(|it| it.core(&control));
         let core = core.map(|core| json!({ "isMinimal": core.is_minimal, "members": core.members.iter().map(excerpt).collect::<Vec<_>>() }));
-        Ok(json!({ "notes": notes.collect::<Vec<_>>(), "core": core }))
+        Ok(json!({ "notes": notes.chain(invariant).collect::<Vec<_>>(), "core": core }))
     }
 
     fn explore(&self, serial: u64, way: Way) -> Result<Value, String> {
@@ -185,7 +224,7 @@ impl Workspace {
         let control = self.take_over();
         let mut session = self.session.lock();
         self.shown(serial)?;
-        let explorer = session.as_mut().and_then(|(_, explorer)| explorer.as_mut()).filter(|_| listing.is_some());
+        let explorer = session.as_mut().and_then(|session| session.explorer.as_mut()).filter(|_| listing.is_some());
         let explorer = explorer.ok_or("There is no instance to move from.")?;
         let exploration = match way {
             Way::Next => Exploration::Next,
@@ -196,7 +235,7 @@ impl Workspace {
             Way::Back => Exploration::Back,
         };
         match explorer.explore(exploration, &control) {
-            Ok(true) => Ok(self.show(&spec, Some(explorer))),
+            Ok(true) => Ok(self.show(&spec, Some(explorer), None)),
             Ok(false) => Err(exploration.exhausted().to_owned()),
             Err(fault) => Err(format!("The search stopped: {fault}.")),
         }
@@ -215,9 +254,9 @@ impl Workspace {
         Ok(texts.iter().map(read).collect())
     }
 
-    /// Makes the explorer's instance the one that is shown.
-    fn show(&self, spec: &Arc<Spec>, explorer: Option<&Explorer>) -> Value {
-        let listing = explorer.and_then(Explorer::current);
+    /// Makes the explorer's instance the one that is shown, or else `other`.
+    fn show(&self, spec: &Arc<Spec>, explorer: Option<&Explorer>, other: Option<Arc<Listing>>) -> Value {
+        let listing = explorer.and_then(Explorer::current).or(other.as_ref());
         let serial = {
             let mut state = self.state.lock();
             (state.serial, state.shown) = (state.serial + 1, Some((Arc::clone(spec), listing.cloned())));

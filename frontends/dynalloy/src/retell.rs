@@ -51,6 +51,22 @@ impl Narrator {
         self.continuations.iter().filter(|(done, _)| *done >= limit).map(|&(_, field)| field).collect()
     }
 
+    /// The statements between the first two states of a trace, as one step. The trace need not start where a run does.
+    pub fn first_iteration(&self, evaluator: &mut Evaluator) -> Step {
+        let labels = self.logs[1].iter().filter_map(|(path, event)| match event {
+            Event::Step(label, _) if evaluator.holds(*path, &Env::default(), 0) == Ok(true) => Some(label),
+            _ => None,
+        });
+        let (texts, spans): (Vec<_>, Vec<_>) = labels.map(|label| (label.text.as_str(), label.span)).unzip();
+        Step {
+            name: texts.join("; "),
+            span: spans.last().copied().unwrap_or_default(),
+            from: 0,
+            to: 1,
+            ..Step::default()
+        }
+    }
+
     /// `evaluator` reads a trace of `states` states.
     pub fn retell(&self, evaluator: &mut Evaluator, states: usize) -> Retelling {
         let mut telling = Telling {

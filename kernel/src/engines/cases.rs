@@ -106,7 +106,7 @@ impl Cases {
         system.fix(units.collect());
         let runs = case.symmetries.chunk_by(|a, b| a + 1 == *b);
         system.layout.classes = runs.map(|run| run[0]..run[run.len() - 1] + 2).collect();
-        prove(&system.compacted(), self.symmetry, &mut |_, _| Ok(false), &control.unwatched())
+        prove(&system.compacted(), self.symmetry, None, &mut |_, _| Ok(false), &control.unwatched())
     }
 
     fn exchanges(&self) -> Vec<Exchange> {

@@ -8,11 +8,12 @@ use super::bounded::Follower;
 use super::engine::{Conclusion, Engine};
 use super::prove::prove;
 use crate::translate::system::System;
-use crate::{Control, Levers, Limit, Options};
+use crate::{Certifier, Control, Levers, Limit, Options};
 
 pub struct Prover {
     system: Arc<System>,
     symmetry: u32,
+    certifier: Option<Certifier>,
     /// Without it, the prover concludes only that there is no trace.
     follower: Option<Follower>,
 }
@@ -34,7 +35,12 @@ pub struct OnAbstraction<E> {
 impl Prover {
     pub fn new(system: &Arc<System>, options: &Options, follower: Option<Follower>) -> Prover {
         let follower = follower.filter(|_| options.levers.has(Levers::PROVERS_PATHS));
-        Prover { system: Arc::clone(system), symmetry: options.symmetry, follower }
+        Prover {
+            system: Arc::clone(system),
+            symmetry: options.symmetry,
+            certifier: options.certifier.clone(),
+            follower,
+        }
     }
 }
 
@@ -48,7 +54,7 @@ impl Engine for Prover {
                 found = follower.follow(path, ending, control)?;
                 Ok(found.is_some())
             };
-            if let Some(proof) = prove(system, self.symmetry, &mut follow, control)? {
+            if let Some(proof) = prove(system, self.symmetry, self.certifier.as_ref(), &mut follow, control)? {
                 return Ok(Some(Conclusion::Proved(vec![proof])));
             }
             if let Some(found) = found {

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use cadical_sys::{CaDiCal, Learner, Status, Terminator};
+use cadical_sys::{CaDiCal, Learner, ProofTracer, Status, Terminator};
 use parking_lot::Mutex;
 
 use super::backend::{Backend, Call, SatLit};
@@ -67,7 +67,8 @@ pub struct Cadical {
 }
 
 #[expect(unsafe_code, reason = "the binding is not `Send`, since it may own callbacks that are not")]
-// SAFETY: A CaDiCaL solver keeps nothing in thread-local storage, and this one has callbacks only while it solves.
+// SAFETY: A CaDiCaL solver keeps nothing in thread-local storage, and this one has callbacks that are not `Send` only
+// while it solves.
 unsafe impl Send for Cadical {}
 
 /// The solver's way to a [`Control`].
@@ -178,6 +179,18 @@ impl Cadical {
     pub fn add_all(&mut self, clauses: &[SatLit]) {
         self.batch.extend_from_slice(clauses);
         self.flush();
+    }
+
+    /// One that tells the tracer each step of its proofs.
+    pub fn traced(tuning: Tuning, tracer: impl ProofTracer + Send + 'static) -> Cadical {
+        let mut traced = Cadical::new(tuning);
+        traced.solver.get_mut().connect_proof_tracer1(tracer, true, false);
+        traced
+    }
+
+    /// After an unsatisfiable call, tells the tracer which clause shows that.
+    pub fn conclude(&mut self) {
+        self.solver.get_mut().conclude();
     }
 
     fn flush(&mut self) {

@@ -3,6 +3,7 @@
 mod backend;
 mod board;
 mod cadical;
+mod certifying;
 mod recorder;
 pub mod symmetry;
 pub mod unrolling;
@@ -16,6 +17,8 @@ pub use self::board::Board;
 use self::board::Posting;
 use self::cadical::Cadical;
 pub use self::cadical::{Tuning, check_environment};
+pub use self::certifying::Certifier;
+use self::certifying::Certifying;
 pub use self::recorder::ExternalSolver;
 use self::recorder::Recorder;
 use crate::{Control, Limit};
@@ -41,6 +44,11 @@ impl Sat {
     /// One that partners can help through the board.
     pub fn posting(tuning: Tuning, board: Arc<Board>) -> Sat {
         Sat::with(Posting::new(tuning, board))
+    }
+
+    /// With a certifier, one whose every refutation is checked.
+    pub fn certified_by(certifier: Option<&Certifier>, tuning: Tuning) -> Sat {
+        certifier.map_or_else(|| Sat::new(tuning), |certifier| Sat::with(Certifying::new(tuning, certifier)))
     }
 
     pub fn recording(solver: Option<Arc<dyn ExternalSolver>>) -> Sat {

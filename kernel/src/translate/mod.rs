@@ -1,6 +1,6 @@
 //! From a command to a transition system: [`logic`], then [`ground`], then [`system`].
 
 pub mod ground;
-mod logic;
+pub mod logic;
 pub mod names;
 pub mod system;

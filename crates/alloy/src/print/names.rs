@@ -1,6 +1,6 @@
 //! A name for each declaration that means it and nothing else in the printed module.
 
-use alnico_ir::{Arena, FunctionId, Model, ModuleId, Name, Relation};
+use alnico_ir::{Arena, FunctionId, Model, Module, ModuleId, Name, Relation};
 use alnico_syntax::Kind;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -30,6 +30,7 @@ pub(super) struct Names {
     pub aliases: Arena<ModuleId, String>,
     /// How many visible declarations have each name.
     uses: FxHashMap<String, usize>,
+    pub is_excerpt: bool,
 }
 
 impl Namespace {
@@ -103,7 +104,8 @@ impl Names {
             *uses.entry(name.clone()).or_default() += 1;
         }
         let variables = model.variables().filter_map(|id| relations.get(&Relation::Field(id)).cloned()).collect();
-        Names { aliases: aliases(model, reserved.clone()), variables, reserved, globals, relations, functions, uses }
+        let aliases = if style.is_excerpt { stated_aliases(model) } else { aliases(model, reserved.clone()) };
+        Names { aliases, variables, reserved, globals, relations, functions, uses, is_excerpt: style.is_excerpt }
     }
 
     pub fn is_overloaded(&self, name: &str) -> bool {
@@ -115,7 +117,7 @@ impl Names {
         match own {
             Some(own) if self.is_overloaded(own) => format!("this/{own}"),
             Some(own) => own.clone(),
-            None if self.is_overloaded(&declared.text) => {
+            None if self.is_overloaded(&declared.text) && !self.aliases[declared.module].is_empty() => {
                 format!("{}/{}", self.aliases[declared.module], declared.text)
             }
             None => declared.text.clone(),
@@ -132,6 +134,12 @@ pub fn is_standard(model: &Model, module: ModuleId) -> bool {
 /// Whether the printed module opens it itself, and not through another.
 pub(super) fn is_opened(model: &Model, module: ModuleId) -> bool {
     is_standard(model, module) && model.modules[module].opened_by.is_none_or(|opener| !is_standard(model, opener))
+}
+
+/// Empty for a module that was opened without one.
+fn stated_aliases(model: &Model) -> Arena<ModuleId, String> {
+    let is_stated = |module: &Module| !module.alias.contains('$') && !module.path.ends_with(&module.alias);
+    model.modules.values().map(|module| if is_stated(module) { module.alias.clone() } else { String::new() }).collect()
 }
 
 fn aliases(model: &Model, mut taken: Namespace) -> Arena<ModuleId, String> {

@@ -8,4 +8,6 @@ pub struct Style<'a> {
     pub avoids_overloading: bool,
     /// Whether to keep the predicates and functions that depend on time even if nothing calls them.
     pub keeps_uncalled: bool,
+    /// Whether the text is to stand in the model as it was written, and so leaves to overloading what the user did.
+    pub is_excerpt: bool,
 }

@@ -100,7 +100,8 @@ impl Printer<'_> {
             Term::Sig(sig) => (Level::Atom, self.global(self.sig(*sig))),
             Term::Field(field) => self.field(*field, true),
             Term::Var(var) => {
-                atom(self.locals.iter().rfind(|(local, _)| local == var).map_or("this", |(_, name)| name))
+                let free = if self.names.is_excerpt { &model.vars[*var].name } else { "this" };
+                atom(self.locals.iter().rfind(|(local, _)| local == var).map_or(free, |(_, name)| name))
             }
             Term::Empty(1) => atom("none"),
             Term::Empty(arity) => (Level::Arrow, text(vec!["none"; *arity as usize].join(" -> "))),
@@ -211,6 +212,13 @@ impl Printer<'_> {
             && self.locals.iter().all(|(_, local)| local != name)
         {
             return (if suffix.is_empty() { Level::Atom } else { Level::Closure }, text(format!("{name}{suffix}")));
+        }
+        if self.names.is_excerpt
+            && op == BinaryOp::Join
+            && matches!(model.terms[right], Term::Binary(BinaryOp::Join, ..))
+        {
+            let relation = self.at(Level::Apply, right);
+            return (Level::Apply, relation.append(list("[", vec![self.term(left)], "]")));
         }
         let operand = match field.filter(|_| matches!(op, BinaryOp::Join | BinaryOp::Domain)) {
             Some(field) => self.field(field, false).1.append(suffix),

@@ -27,8 +27,15 @@ pub(super) enum Reply {
 
 impl<'a> Inquiry<'a> {
     pub fn new(problem: &'a Problem, options: &Options, control: &'a Control) -> Inquiry<'a> {
-        let options =
-            Options { jobs: 1, solver: None, shard: None, unbounded: false, shortest: false, ..options.clone() };
+        let options = Options {
+            jobs: 1,
+            solver: None,
+            certifier: None,
+            shard: None,
+            unbounded: false,
+            shortest: false,
+            ..options.clone()
+        };
         Inquiry { problem, options, control, notes: Vec::new(), caveats: Vec::new() }
     }
 

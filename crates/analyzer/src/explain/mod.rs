@@ -17,5 +17,5 @@ mod width;
 
 pub use self::cores::Core;
 pub use self::remarks::Remarks;
-pub(crate) use self::scrutiny::scrutinise;
+pub(crate) use self::scrutiny::{doubt_proof, scrutinise};
 pub use self::survey::Discovery;

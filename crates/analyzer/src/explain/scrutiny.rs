@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use alnico_ir::CommandKind;
-use alnico_kernel::{Control, Move};
+use alnico_kernel::{Control, Move, Options};
 
 use super::inquiry::Inquiry;
 use super::{dead_actions, hazards, vacuity, width};
-use crate::{Answer, Caveat, Fault, Finding, Solver};
+use crate::{Answer, Caveat, Fault, Finding, Problem, Solver};
 
 /// The first finding of a fresh `solver`, which is replaced if the command needs a larger bit width. Records it in
 /// `answer`, with its caveats and, if `wants_notes`, its notes.
@@ -57,4 +57,11 @@ pub(crate) fn scrutinise(
     }
     answer.record_doubts(inquiry.notes, inquiry.caveats, started);
     Ok(finding)
+}
+
+/// Records whether a check that is proved for every scope is vacuous at its own.
+pub(crate) fn doubt_proof(problem: &Problem, options: &Options, control: &Control, answer: &mut Answer) {
+    let (started, mut inquiry) = (Instant::now(), Inquiry::new(problem, options, control));
+    vacuity::examine_proved(&mut inquiry);
+    answer.record_doubts(inquiry.notes, inquiry.caveats, started);
 }

@@ -14,7 +14,15 @@ const MAX_CALL_DEPTH: u32 = 8;
 pub(super) fn examine(inquiry: &mut Inquiry) {
     match inquiry.problem.program() {
         Some(program) => examine_program(inquiry, program),
-        None => examine_facts_and_goal(inquiry),
+        None => examine_facts_and_goal(inquiry, true),
+    }
+}
+
+/// For a check whose assertion holds in every state that can be reached, dead ends included.
+pub(super) fn examine_proved(inquiry: &mut Inquiry) {
+    match inquiry.problem.program() {
+        Some(program) => examine_program(inquiry, program),
+        None => examine_facts_and_goal(inquiry, false),
     }
 }
 
@@ -40,7 +48,7 @@ fn examine_program(inquiry: &mut Inquiry, program: &Program) {
     }
 }
 
-fn examine_facts_and_goal(inquiry: &mut Inquiry) {
+fn examine_facts_and_goal(inquiry: &mut Inquiry, may_hide_violation: bool) {
     let (command, mut model) = (inquiry.problem.command(), inquiry.problem.model().clone());
     let is_check = command.kind == CommandKind::Check;
     let mut place = None;
@@ -56,6 +64,7 @@ fn examine_facts_and_goal(inquiry: &mut Inquiry) {
         }
     }
     match command.time {
+        _ if !may_hide_violation => {}
         Time::Lasso(steps) if is_check => dead_ends::examine(inquiry, steps),
         Time::Path { snapshots, step } if is_check => short_paths::examine(inquiry, snapshots, step),
         _ => {}

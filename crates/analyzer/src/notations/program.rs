@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use alnico_dynalloy::{Loaded, Reading};
-use alnico_ir::{Command, FieldId, Model, Note, Question};
+use alnico_eval::Evaluator;
+use alnico_ir::{Command, FieldId, Model, Note, Question, Step};
 use alnico_syntax::Diagnostic;
 
 pub(crate) struct Program {
@@ -53,6 +54,11 @@ impl Program {
     /// For an enumerable one, the relations that are empty when no loop iterates more than `limit` times.
     pub fn continuations_past(&self, limit: u32) -> Vec<FieldId> {
         self.lowered.narrator.as_ref().map(|narrator| narrator.continuations_past(limit)).unwrap_or_default()
+    }
+
+    /// For a trace of the automaton, what the program does between its first two states.
+    pub fn first_iteration(&self, evaluator: &mut Evaluator) -> Option<Step> {
+        Some(self.lowered.narrator.as_ref()?.first_iteration(evaluator))
     }
 
     /// A reason to doubt a command without an instance that takes no solving.

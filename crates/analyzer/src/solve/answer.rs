@@ -1,11 +1,12 @@
 //! How a command came out.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use alnico_ir::{Note, Time};
-use alnico_kernel::{Limit, Statistics};
+use alnico_kernel::{Limit, Refutation, Statistics};
 
-use crate::{Fault, Finding, Heading, Instance, Problem, Solver};
+use crate::{Fault, Finding, Generality, Heading, Instance, Problem, Solver};
 
 /// Whether a command has an instance or counterexample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +59,12 @@ pub struct Answer {
     pub caveats: Vec<Caveat>,
     /// With [`Fault::Undefined`], the instance of the facts on which the assertion has no value.
     pub undefined_on: Option<Instance>,
+    /// With a [`crate::Certifier`]: whether the verdict is `unsat`, and so rests on checked refutations.
+    pub is_certified: Option<bool>,
+    /// Those that the certifier kept.
+    pub refutations: Arc<[Refutation]>,
+    /// For an answer from [`crate::Spec::prove`].
+    pub generality: Option<Generality>,
     /// Those of [`crate::Remarks::notes`] that the caveats rest on, and so are known this early.
     pub(crate) notes: Vec<Note>,
     /// The number of states in the first trace.
@@ -90,6 +97,9 @@ impl Answer {
             widened_from: None,
             caveats: Vec::new(),
             undefined_on: None,
+            is_certified: None,
+            refutations: Arc::default(),
+            generality: None,
             notes: Vec::new(),
             states: None,
             is_shortest: None,
@@ -107,16 +117,19 @@ impl Answer {
         self.record_width(problem);
         self.is_temporal = problem.command().time != Time::Static || problem.has_built_in_bound();
         match finding {
-            Finding::Instance(instance) => {
-                (self.verdict, self.is_complete) = (Verdict::Sat, true);
-                self.states.get_or_insert(instance.trace().states.len());
-                self.is_shortest.get_or_insert(!instance.may_be_shortened());
-                self.count += 1;
-            }
+            Finding::Instance(instance) => self.record_instance(instance),
             _ if self.count > 0 => {}
             Finding::None => (self.verdict, self.is_complete) = (Verdict::Unsat, true),
             Finding::NoneWithinBound(bound) => (self.verdict, self.bound) = (Verdict::Unsat, *bound),
         }
+    }
+
+    pub(crate) fn record_instance(&mut self, instance: &Instance) {
+        self.bitwidth.get_or_insert(instance.problem().sizes().bitwidth);
+        (self.verdict, self.is_complete) = (Verdict::Sat, true);
+        self.states.get_or_insert(instance.trace().states.len());
+        self.is_shortest.get_or_insert(!instance.may_be_shortened());
+        self.count += 1;
     }
 
     pub(crate) fn record_width(&mut self, problem: &Problem) {
@@ -135,6 +148,10 @@ impl Answer {
         if self.verdict == Verdict::Unknown && matches!(self.fault, Some(Fault::Stopped(_))) {
             self.checked_steps = solver.and_then(Solver::checked_steps);
         }
+        if let Some(certifier) = solver.and_then(|solver| solver.options().certifier.as_ref()) {
+            self.is_certified = Some(self.verdict == Verdict::Unsat);
+            self.refutations = certifier.take_refutations().into();
+        }
         self.elapsed = started.elapsed().saturating_sub(self.questioning);
     }
 
@@ -144,6 +161,11 @@ impl Answer {
             (self.verdict, self.is_complete) = (Verdict::Error, false);
         }
         self.fault = Some(fault);
+    }
+
+    /// The instance that shows why there is no verdict, if one does.
+    pub fn illustration(&self) -> Option<&Instance> {
+        self.undefined_on.as_ref().or_else(|| Some(&self.generality.as_ref()?.stumble.as_ref()?.instance))
     }
 
     /// Whether the verdict is the one that the command's author hopes for. Only an `expect` hopes for a vacuous pass.

@@ -20,6 +20,14 @@ pub enum Fault {
     /// There is no counterexample, but on some instance of the facts this part of the assertion has no value.
     #[error("the assertion is undefined on an instance of the facts")]
     Undefined(Span),
+    /// There is neither a proof for every scope nor a counterexample.
+    #[error("{message}")]
+    Unproved {
+        /// What stands in the way.
+        message: String,
+        /// Its place, unless this is a generated one.
+        span: Span,
+    },
 }
 
 /// Runs the kernel on a large stack, and makes a panic an internal error of the command at `span`.
@@ -35,7 +43,7 @@ pub(crate) fn guarded<T>(
 }
 
 impl Fault {
-    pub(super) fn internal(what: &str, span: Span) -> Fault {
+    pub(crate) fn internal(what: &str, span: Span) -> Fault {
         let diagnostic = Diagnostic::error(span, format!("internal error: {what}"));
         Fault::Error(diagnostic.with_help("this is a bug in alnico, not in the model"))
     }
@@ -44,7 +52,7 @@ impl Fault {
     pub fn span(&self) -> Option<Span> {
         let span = match self {
             Fault::Error(diagnostic) => diagnostic.span,
-            Fault::Stopped(Limit::Size { span, .. }) | Fault::Undefined(span) => *span,
+            Fault::Stopped(Limit::Size { span, .. }) | Fault::Undefined(span) | Fault::Unproved { span, .. } => *span,
             Fault::Stopped(_) => return None,
         };
         (!span.is_generated()).then_some(span)

@@ -12,11 +12,12 @@ pub struct Instance {
     problem: Arc<Problem>,
     trace: Arc<Trace>,
     pub(super) may_be_shortened: bool,
+    pub(crate) scope: Option<String>,
 }
 
 impl Instance {
     pub(crate) fn new(problem: Arc<Problem>, trace: Trace) -> Instance {
-        Instance { problem, trace: Arc::new(trace), may_be_shortened: false }
+        Instance { problem, trace: Arc::new(trace), may_be_shortened: false, scope: None }
     }
 
     /// The command that it answers.
@@ -32,6 +33,11 @@ impl Instance {
     /// Whether the search for a shorter trace was given up; see [`crate::Options::shortest`].
     pub fn may_be_shortened(&self) -> bool {
         self.may_be_shortened
+    }
+
+    /// The scope that it was found at, as the text after `for`, if that is not the command's.
+    pub fn scope(&self) -> Option<&str> {
+        self.scope.as_deref()
     }
 
     /// The trace in the notation's own terms, if it has any.

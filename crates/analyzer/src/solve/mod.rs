@@ -2,6 +2,7 @@
 
 mod answer;
 mod batch;
+mod external;
 mod fault;
 mod instance;
 mod isomorphism;
@@ -13,6 +14,7 @@ mod solver;
 
 pub use self::answer::{Answer, Caveat, Verdict};
 pub use self::batch::{Batch, Event};
+pub use self::external::SolverCommand;
 pub use self::fault::Fault;
 pub(crate) use self::fault::guarded;
 pub use self::instance::Instance;

@@ -121,7 +121,14 @@ impl Problem {
         Ok(Problem { widened_from: self.widened_from.or(Some(self.sizes.bitwidth)), ..self.rescoped(command)? })
     }
 
-    fn rescoped(&self, command: Command) -> Result<Problem, Fault> {
+    /// Another question at the same scope.
+    pub(crate) fn with_lowering(&self, lowered: Arc<dyn Lowered>) -> Problem {
+        let command = Command { scopes: self.command.scopes.clone(), ..lowered.command().clone() };
+        let (heading, sizes) = (self.heading.clone(), self.sizes.clone());
+        Problem { heading, lowered, command, sizes, narrator: OnceLock::new(), ..*self }
+    }
+
+    pub(crate) fn rescoped(&self, command: Command) -> Result<Problem, Fault> {
         let problem = Problem::scoped(self.heading.clone(), Arc::clone(&self.lowered), command, self.semantics)?;
         Ok(Problem { widened_from: self.widened_from, ..problem })
     }
@@ -138,10 +145,7 @@ impl Problem {
 
     /// Another reading of its program, at the same scope.
     pub(crate) fn reread(&self, read: impl FnOnce(&Program) -> Option<Program>) -> Option<Problem> {
-        let lowered: Arc<dyn Lowered> = Arc::new(read(self.program()?)?);
-        let command = Command { scopes: self.command.scopes.clone(), ..lowered.command().clone() };
-        let (heading, sizes) = (self.heading.clone(), self.sizes.clone());
-        Some(Problem { heading, lowered, command, sizes, narrator: OnceLock::new(), ..*self })
+        Some(self.with_lowering(Arc::new(read(self.program()?)?)))
     }
 
     /// A related question, over the same integers, and the same string atoms even if it mentions fewer.

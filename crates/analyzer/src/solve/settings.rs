@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use alnico_kernel::Options;
+use alnico_kernel::{Certifier, Options};
 
 use crate::{Fault, Solver, Spec};
 
@@ -31,7 +31,9 @@ impl Default for Settings {
 
 impl Settings {
     pub(crate) fn solver(&self, spec: &Spec, index: usize, options: &Options) -> Result<Solver, Fault> {
-        let solver = spec.solver(index, options)?;
+        // Each command keeps its own refutations.
+        let certifier = options.certifier.as_ref().map(Certifier::fresh);
+        let solver = spec.solver(index, &Options { certifier, ..options.clone() })?;
         Ok(if self.distinct { solver.distinct() } else { solver })
     }
 }

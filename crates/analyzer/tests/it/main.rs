@@ -8,6 +8,7 @@ mod dash;
 mod distinct;
 mod dynalloy;
 mod engines;
+mod every_scope;
 mod explicit;
 mod exploration;
 mod integers;

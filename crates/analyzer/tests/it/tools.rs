@@ -4,6 +4,7 @@ use std::process::{Command, Output};
 
 pub const ABC: &str = "berkeley-abc";
 pub const CADICAL: &str = "cadical";
+pub const Z3: &str = "z3";
 
 /// A missing program fails the test if `ALNICO_ALL_TOOLS` is set.
 pub fn is_installed(program: &str) -> bool {
@@ -24,6 +25,12 @@ pub fn abc_reaches_the_output(circuit: &[u8]) -> bool {
     let is_reached = said.contains("was asserted in frame");
     assert!(is_reached || said.contains("Property proved"), "{output:?}");
     is_reached
+}
+
+/// One for each `check-sat`, and any errors.
+pub fn z3_answers(script: &str) -> Vec<String> {
+    let output = run(Z3, &["m.smt2"], "m.smt2", script.as_bytes());
+    String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect()
 }
 
 fn run(program: &str, arguments: &[&str], file: &str, content: &[u8]) -> Output {

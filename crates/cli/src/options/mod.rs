@@ -2,6 +2,7 @@
 
 mod glob;
 pub mod input;
+pub mod proving;
 pub mod selection;
 pub mod solving;
 pub mod theme;

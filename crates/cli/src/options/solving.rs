@@ -4,10 +4,8 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use alnico_analyzer::ir::{IntMode, Semantics};
-use alnico_analyzer::{Options, Settings};
+use alnico_analyzer::{Options, Settings, SolverCommand};
 use clap::{Args, ValueEnum, ValueHint};
-
-use crate::external::SolverCommand;
 
 // A doc comment here would replace the description of each verb.
 #[derive(Args)]

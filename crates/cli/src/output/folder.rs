@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use alnico_analyzer::{Heading, Spec};
+use alnico_analyzer::{Heading, Refutation, Spec};
 use anyhow::{Context, Result};
 use itertools::Itertools;
 
 use super::files::{prepare, refuse_to_replace, write_whole};
-use super::format::Output;
 use super::overwrite;
+use super::reporter::Request;
 use crate::terminal;
 
 /// Leaves room for a suffix within the 255 bytes that a file name may have.
@@ -18,6 +18,8 @@ const MAX_STEM_BYTES: usize = 200;
 pub struct Folder {
     path: PathBuf,
     extension: &'static str,
+    /// Whether refutations are among the results.
+    holds_proofs: bool,
     /// One for each command of the model.
     stems: Vec<String>,
     /// The results of an earlier run that this one may replace, each with its command.
@@ -26,21 +28,22 @@ pub struct Folder {
 
 impl Folder {
     /// Fails before anything is solved if results could not be written, or would replace others without `-f`.
-    pub fn open(
-        output: &Output,
-        spec: &Spec,
-        indices: &[usize],
-        extension: &'static str,
-        is_quiet: bool,
-    ) -> Result<Folder> {
+    pub fn open(request: Request, spec: &Spec, extension: &'static str) -> Result<Folder> {
+        let Request { input, output, settings, indices, .. } = request;
+        let holds_proofs = settings.options.certifier.is_some();
         let path = &with_time(&output.path, spec.path());
         prepare(path)?;
-        if *path != output.path && !is_quiet {
+        if *path != output.path && !input.quiet {
             terminal::eprint(&format!("The results go into {}\n", path.display()));
         }
         let unlisted = || format!("cannot list the folder {}", path.display());
-        let mut folder =
-            Folder { path: path.to_owned(), extension, stems: stems(spec.commands()), earlier: Vec::new() };
+        let mut folder = Folder {
+            path: path.to_owned(),
+            extension,
+            holds_proofs,
+            stems: stems(spec.commands()),
+            earlier: Vec::new(),
+        };
         for entry in fs::read_dir(path).with_context(unlisted)? {
             let file = entry.with_context(unlisted)?.path();
             if let Some(&index) = indices.iter().find(|&&index| folder.is_result(index, &file)) {
@@ -59,7 +62,20 @@ impl Folder {
     /// Writes the file of a command, or of its instance with this number.
     pub fn write(&mut self, index: usize, instance: Option<usize>, text: &str) -> Result<()> {
         let suffix = instance.map(|number| format!("-solution-{number}")).unwrap_or_default();
-        let target = self.path.join(format!("{}{suffix}.{}", self.stems[index], self.extension));
+        self.write_file(index, &format!("{suffix}.{}", self.extension), text)
+    }
+
+    /// Writes a formula and its proof for each refutation.
+    pub fn write_refutations(&mut self, index: usize, refutations: &[Refutation]) -> Result<()> {
+        for (number, Refutation { dimacs, lrat }) in refutations.iter().enumerate() {
+            self.write_file(index, &format!("-proof-{number}.cnf"), dimacs)?;
+            self.write_file(index, &format!("-proof-{number}.lrat"), lrat)?;
+        }
+        Ok(())
+    }
+
+    fn write_file(&mut self, index: usize, ending: &str, text: &str) -> Result<()> {
+        let target = self.path.join(format!("{}{ending}", self.stems[index]));
         write_whole(&target, text.as_bytes())?;
         self.earlier.retain(|(_, file)| *file != target);
         Ok(())
@@ -74,16 +90,14 @@ impl Folder {
     }
 
     fn is_result(&self, index: usize, file: &Path) -> bool {
-        let name = file
-            .file_stem()
-            .and_then(|name| name.to_str())
-            .filter(|_| file.extension() == Some(self.extension.as_ref()));
-        let suffix = name.and_then(|name| name.strip_prefix(&self.stems[index]));
-        match self.extension {
-            "txt" | "json" => suffix == Some(""),
-            _ => suffix
-                .and_then(|suffix| suffix.strip_prefix("-solution-"))
-                .is_some_and(|it| it.parse::<usize>().is_ok()),
+        let suffix = file.file_stem().and_then(|name| name.to_str()?.strip_prefix(&self.stems[index]));
+        let is_numbered =
+            |word| suffix.and_then(|it| it.strip_prefix(word)).is_some_and(|it: &str| it.parse::<usize>().is_ok());
+        match file.extension().and_then(|extension| extension.to_str()) {
+            Some("cnf" | "lrat") => self.holds_proofs && is_numbered("-proof-"),
+            extension if extension != Some(self.extension) => false,
+            Some("txt" | "json") => suffix == Some(""),
+            _ => is_numbered("-solution-"),
         }
     }
 }

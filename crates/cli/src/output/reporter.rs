@@ -52,13 +52,11 @@ pub struct Reporter<'a> {
 
 impl<'a> Reporter<'a> {
     pub fn new(spec: &'a Spec, request: Request<'a>) -> Result<Reporter<'a>> {
-        let Request { input, output, indices, .. } = request;
+        let output = request.output;
         let theme = theme::read(output.theme.as_deref())?;
         overwrite::refuse_stdout(output.theme.as_slice())?;
         let folder = match output.format.extension() {
-            Some(extension) if output.path != Path::new("-") => {
-                Some(Folder::open(output, spec, indices, extension, input.quiet)?)
-            }
+            Some(extension) if output.path != Path::new("-") => Some(Folder::open(request, spec, extension)?),
             _ => None,
         };
         // The evaluator shows each instance as it is asked for.
@@ -157,7 +155,7 @@ impl<'a> Reporter<'a> {
             let sources = self.spec.sources();
             self.say(|palette| summary::answer(&answer, sources, palette))?;
         }
-        if let Some(instance) = &answer.undefined_on {
+        if let Some(instance) = answer.illustration() {
             self.write_instance(&answer.heading, instance)?;
         }
         self.answer = Some(answer);
@@ -184,6 +182,9 @@ impl<'a> Reporter<'a> {
         let is_cancelled = matches!(answer.fault, Some(Fault::Stopped(Limit::Cancelled)));
         if !text.is_empty() && !is_cancelled {
             folder.write(heading.index, None, &text)?;
+        }
+        if answer.is_certified == Some(true) {
+            folder.write_refutations(heading.index, &answer.refutations)?;
         }
         if answer.fault.is_none() {
             folder.drop_stale(heading.index)?;

@@ -1,8 +1,9 @@
 //! The `exec` verb.
 
+use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
-use alnico_analyzer::{Batch, Event, Heading, Notation, Settings, Shard};
+use alnico_analyzer::{Batch, Certifier, Event, Heading, Notation, Settings, Shard};
 use alnico_formats::json::MAX_SHARDS;
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -27,6 +28,7 @@ Examples:
   alnico model.als -c Safety -e        Query the counterexample, and ask for others
   alnico model.als --core              Say which constraints rule out an instance
   alnico model.als --unbounded         Decide for runs of any length
+  alnico prove model.als               Decide each check for every scope
   alnico view model.als                Explore the results in the browser
 
 Exit status:
@@ -57,6 +59,9 @@ pub struct Exec {
     /// Go on until a trace is known to be a shortest one, however long that takes.
     #[arg(long)]
     shortest: bool,
+    /// Say that there is no instance only once the solver's proof is checked. With -o, also keep the proofs.
+    #[arg(long, conflicts_with_all = ["shard", "solver_command"])]
+    certify: bool,
     /// When there is no instance, show a minimal set of constraints that rules one out.
     #[arg(long)]
     core: bool,
@@ -104,6 +109,9 @@ impl Exec {
         let repeat = if self.repeat == 0 { usize::MAX } else { self.repeat };
         let mut settings = Settings { repeat, distinct: self.distinct, core: self.core, ..self.solving.settings() };
         settings.options.shard = self.shard;
+        let keeps_proofs = self.output.path != Path::new("-") && self.output.format.extension().is_some();
+        settings.options.certifier =
+            self.certify.then(if keeps_proofs { Certifier::keeping } else { Certifier::default });
         // Further traces come in the order of their lengths.
         settings.options.shortest = self.shortest || repeat > 1 || self.evaluator;
         settings

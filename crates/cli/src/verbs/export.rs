@@ -9,6 +9,7 @@ use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum, ValueHint};
 
 use crate::options::input::Input;
+use crate::options::proving::Proving;
 use crate::options::selection::{listed, select};
 use crate::options::solving::Solving;
 use crate::output::{files, overwrite};
@@ -19,7 +20,8 @@ pub const EXAMPLES: &str = "\
 Examples:
   alnico export model.als -c Safety --to dimacs | kissat
   alnico export model.als -c Safety --to aiger -o safety.aig
-  alnico export model.dals -c Safety --unbounded --to smv";
+  alnico export model.dals -c Safety --unbounded --to smv
+  alnico export model.als -c Safety --to smt | z3 -in";
 
 #[derive(Args)]
 pub struct Export {
@@ -44,6 +46,8 @@ pub struct Export {
     #[arg(short, long)]
     force: bool,
     #[command(flatten)]
+    proving: Proving,
+    #[command(flatten)]
     solving: Solving,
 }
 
@@ -55,16 +59,20 @@ enum Target {
     Aiger,
     /// A NuSMV model whose specification is false when there is an instance of any length.
     Smv,
+    /// The conditions of a proof for every scope, in SMT-LIB. The check holds if each is unsatisfiable.
+    Smt,
 }
 
 pub fn run(arguments: &Export, notation: Option<Notation>) -> Result<Status> {
     let format = match (arguments.to, arguments.lasso) {
-        (Target::Aiger, true) => ExportFormat::AigerLasso,
-        (Target::Aiger, false) => ExportFormat::Aiger,
+        (Target::Aiger, true) => Some(ExportFormat::AigerLasso),
+        (Target::Aiger, false) => Some(ExportFormat::Aiger),
         (_, true) => bail!("--lasso applies only to `--to aiger`"),
-        (Target::Dimacs, _) => ExportFormat::Dimacs,
-        (Target::Smv, _) => ExportFormat::Smv,
+        (Target::Dimacs, _) => Some(ExportFormat::Dimacs),
+        (Target::Smv, _) => Some(ExportFormat::Smv),
+        (Target::Smt, _) => None,
     };
+    ensure!(format.is_none() || !arguments.proving.is_given(), "the options of `prove` apply only to `--to smt`");
     let (path, is_stdout) = (&arguments.output, arguments.output == Path::new("-"));
     let is_screen = is_stdout && std::io::stdout().is_terminal();
     ensure!(!is_screen || arguments.to != Target::Aiger, "AIGER is binary; add `-o FILE`, or redirect the output");
@@ -78,24 +86,37 @@ pub fn run(arguments: &Export, notation: Option<Notation>) -> Result<Status> {
     };
     let settings = arguments.solving.settings();
     let control = Control::default().child(settings.timeout);
-    let bytes =
-        match spec.problem(index, &settings.options).and_then(|it| it.export(format, &settings.options, &control)) {
-            Ok(bytes) => bytes,
-            Err(Fault::Error(diagnostic)) => {
-                terminal::show_diagnostics([&diagnostic], spec.sources());
-                return Ok(Status::Error);
-            }
-            Err(fault) => {
-                terminal::eprint(&format!("nothing was exported: {}\n", summary::reason(&fault, spec.sources())));
-                return Ok(Status::Unknown);
-            }
-        };
+    let exported = match format {
+        Some(format) => spec
+            .problem(index, &settings.options)
+            .and_then(|it| Ok((it.export(format, &settings.options, &control)?, None))),
+        None => spec
+            .conditions(index, &settings, &arguments.proving.proving(), &control)
+            .map(|(script, gap)| (script.into(), gap)),
+    };
+    let (bytes, gap): (Vec<u8>, _) = match exported {
+        Ok(exported) => exported,
+        Err(Fault::Error(diagnostic)) => {
+            terminal::show_diagnostics([&diagnostic], spec.sources());
+            return Ok(Status::Error);
+        }
+        Err(fault) => {
+            terminal::eprint(&format!("nothing was exported: {}\n", summary::reason(&fault, spec.sources())));
+            return Ok(Status::Unknown);
+        }
+    };
     if is_stdout {
         let mut stdout = std::io::stdout();
         stdout.write_all(&bytes)?;
         stdout.flush()?;
     } else {
         files::write_whole(path, &bytes)?;
+    }
+    if let Some(gap) = gap.filter(|_| !arguments.input.quiet) {
+        terminal::eprint(&format!(
+            "warning: the conditions were not all proved here: {}\n",
+            summary::reason(&gap, spec.sources())
+        ));
     }
     Ok(Status::AsExpected)
 }

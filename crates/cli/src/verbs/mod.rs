@@ -8,6 +8,7 @@ mod export;
 mod lsp;
 mod merge;
 mod port;
+mod prove;
 mod view;
 
 use std::ffi::OsString;
@@ -46,6 +47,9 @@ pub enum Verb {
     /// Solve the commands of a model.
     #[command(after_help = exec::EXAMPLES)]
     Exec(Box<exec::Exec>),
+    /// Decide each check for every scope: any number of atoms, any number of steps.
+    #[command(after_help = prove::EXAMPLES)]
+    Prove(Box<prove::Prove>),
     /// Parse and type-check a model, and list its commands with their indices.
     Commands(Input),
     /// Rewrite a model in another notation or state idiom.
@@ -96,6 +100,7 @@ impl Verb {
         let Program { name, notation } = program;
         match self {
             Verb::Exec(arguments) => exec::run(&arguments, notation),
+            Verb::Prove(arguments) => prove::run(&arguments, notation),
             Verb::Commands(arguments) => commands::run(&arguments, notation),
             Verb::Compare(arguments) => compare::run(&arguments, notation),
             Verb::Port(arguments) => port::run(&arguments, notation),

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use clap::{Args, ValueHint};
 
 use crate::options::input::Input;
+use crate::options::proving::Proving;
 use crate::options::solving::Solving;
 use crate::options::theme;
 use crate::status::Status;
@@ -31,6 +32,11 @@ pub struct View {
     /// Only print the address. It is opened in a browser if standard output is a terminal.
     #[arg(long)]
     no_open: bool,
+    /// Prove each check for every scope, as `prove` does. Any of its options implies this.
+    #[arg(long)]
+    prove: bool,
+    #[command(flatten)]
+    proving: Proving,
     #[command(flatten)]
     solving: Solving,
 }
@@ -46,6 +52,7 @@ pub fn run(arguments: &View, notation: Option<Notation>) -> Result<Status> {
         files: input.files.clone(),
         options: input.options(notation),
         settings: arguments.solving.settings(),
+        proving: (arguments.prove || arguments.proving.is_given()).then(|| arguments.proving.proving()),
         theme: theme::read(arguments.theme.as_deref())?,
     };
     let server = Server::bind(project, *port).with_context(|| format!("cannot listen on port {port}"))?;

@@ -13,6 +13,7 @@ mod neovim;
 mod pictures;
 mod port;
 mod protocol;
+mod prove;
 mod scaling_out;
 mod server;
 mod tutorial;

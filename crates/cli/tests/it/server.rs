@@ -1,6 +1,6 @@
 //! Whom `alnico view` answers.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::Child;
 
@@ -17,7 +17,11 @@ struct Viewer {
 
 impl Viewer {
     fn start(desk: &Desk) -> Viewer {
-        let mut process = desk.command(&["view", "m.als"]).spawn().unwrap();
+        Viewer::with(desk, &[])
+    }
+
+    fn with(desk: &Desk, options: &[&str]) -> Viewer {
+        let mut process = desk.command(&[&["view", "m.als"], options].concat()).spawn().unwrap();
         let url = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let (address, path) = url.trim_start_matches("http://").split_once('/').unwrap();
         Viewer { process, address: address.to_owned(), root: format!("/{path}") }
@@ -27,6 +31,15 @@ impl Viewer {
         let (mut stream, body) = (TcpStream::connect(&self.address).unwrap(), r#"{"ask":"model"}"#);
         write!(stream, "{start} HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
         BufReader::new(stream).lines().next().unwrap().unwrap()[9..12].parse().unwrap()
+    }
+
+    fn ask(&self, body: &str) -> serde_json::Value {
+        let (Viewer { address, root, .. }, mut reply) = (self, String::new());
+        let mut stream = TcpStream::connect(address).unwrap();
+        let headers = format!("Host: {address}\r\n{JSON}\r\nConnection: close\r\nContent-Length: {}", body.len());
+        write!(stream, "POST {root}ask HTTP/1.1\r\n{headers}\r\n\r\n{body}").unwrap();
+        stream.read_to_string(&mut reply).unwrap();
+        serde_json::from_str::<serde_json::Value>(reply.split_once("\r\n\r\n").unwrap().1).unwrap()["value"].take()
     }
 }
 
@@ -97,4 +110,14 @@ fn the_browser_gets_the_secret_in_a_private_file() {
 fn a_missing_file_is_an_error_at_once() {
     let outcome = Desk::with("").run("view none.als");
     assert!(outcome.status == 2 && outcome.stderr.contains("cannot read none.als"));
+}
+
+#[test]
+fn it_shows_a_counterexample_to_induction() {
+    let desk = Desk::with(
+        "var sig A, B {} pred swap { A' = A and (some B' iff some A) } fact { no A + B and always swap } check { always no B }",
+    );
+    let solved = Viewer::with(&desk, &["--induction"]).ask(r#"{"ask":"solve","version":1,"command":0}"#);
+    assert!(solved["words"].as_str().unwrap().contains("is not inductive"), "{solved}");
+    assert_eq!(solved["scene"]["stops"].as_array().unwrap().len(), 2);
 }

@@ -13,6 +13,8 @@ impl<I> Line<I> {
     /// The line of a whole command. That of a share also needs [`Line::shard`].
     pub fn of(answer: &Answer, remarks: &Remarks, instances: Vec<I>, sources: &Sources) -> Line<I> {
         let times = [answer.statistics.translating, answer.statistics.solving, answer.elapsed];
+        let generality = answer.generality.as_ref();
+        let proof = generality.filter(|_| answer.verdict == alnico_analyzer::Verdict::Unsat);
         Line {
             index: answer.heading.index,
             name: answer.heading.name.clone(),
@@ -26,6 +28,13 @@ impl<I> Line<I> {
             checked_steps: answer.checked_steps,
             count: answer.count,
             bitwidth: answer.bitwidth,
+            certified: answer.is_certified,
+            every_scope: generality.map(|_| proof.is_some()),
+            invariant: proof.map(|proof| proof.invariant.clone()),
+            smt: proof.map(|proof| proof.trusts_solver),
+            kept: generality.map(|it| it.kept.clone()).unwrap_or_default(),
+            scope: generality.and_then(|it| it.scope.clone()),
+            not_inductive: generality.and_then(|it| Some(it.stumble.as_ref()?.broken.clone())),
             caveats: answer.caveats.iter().map(|caveat| caveat.name().to_owned()).collect(),
             notes: remarks.notes.iter().map(|it| note(it, sources)).collect(),
             findings: remarks.findings.iter().map(|it| finding(it, sources)).collect(),

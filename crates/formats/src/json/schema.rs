@@ -39,6 +39,27 @@ pub struct Line<I = Instance> {
     /// The bit width at which the answer was found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bitwidth: Option<u32>,
+    /// With `--certify`: whether the verdict is `unsat`, and its proof was checked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub certified: Option<bool>,
+    /// From `prove`: whether the verdict is `unsat` for every scope.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub every_scope: Option<bool>,
+    /// From `prove`, with `unsat`: formulas in the model's notation that together are an inductive invariant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub invariant: Option<Vec<String>>,
+    /// From `prove`, with `unsat`: whether the proof takes an SMT solver's word.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub smt: Option<bool>,
+    /// From `prove`: the parts of the command's scope that were kept.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kept: Vec<String>,
+    /// From `prove`, as the text after `for`: a scope that has the counterexample, or the largest that has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
+    /// From `prove`: the lemma or check that the instance breaks, if that is a counterexample to induction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_inductive: Option<String>,
     /// What qualifies an `unsat`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub caveats: Vec<String>,
@@ -55,7 +76,7 @@ pub struct Line<I = Instance> {
     pub shard: Option<Share>,
     /// What it took.
     pub millis: Millis,
-    /// Those found, or the one on which the assertion is undefined.
+    /// Those found, or the one that shows why there is no verdict.
     pub instances: Vec<I>,
 }
 

@@ -173,12 +173,20 @@ fn outline_and_completion_survive_a_syntax_error() {
 fn a_lens_runs_its_command() {
     let mut client = Client::with("m.als", LIST);
     let lenses = client.ask("codeLens", "m.als", 0, 0);
-    assert_eq!(texts(&lenses, "/command/title"), ["Execute last", "Execute check$2"]);
+    assert_eq!(texts(&lenses, "/command/title"), ["Execute last", "Execute check$2", "Prove check$2"]);
     assert_eq!(client.ask("codeAction", "m.als", 4, 3)[0], lenses[1]["command"]);
     let report = client.request("workspace/executeCommand", lenses[1]["command"].clone());
     assert_eq!((&report["verdict"], &report["expected"]), (&json!("sat"), &json!(false)));
     assert!(report["text"].as_str().unwrap().starts_with("check check$2: counterexample found\n  Node = "), "{report}");
     assert_eq!(client.notifications.last().unwrap().method, "window/showMessage");
+}
+
+#[test]
+fn a_lens_proves_a_check_for_every_scope() {
+    let mut client = Client::with("m.als", "sig A { f: set A } check Twice { ~~f = f }");
+    let command = client.ask("codeLens", "m.als", 0, 0)[1]["command"].clone();
+    let report = client.request("workspace/executeCommand", command);
+    assert_eq!(report["text"], "check Twice: no counterexample; holds for every scope\n");
 }
 
 #[test]

@@ -115,7 +115,7 @@ class Session {
   /** @param {Shown} shown */
   #show({ serial, scene, number, focus, canGoBack }) {
     this.#serial = serial;
-    byId("moves").hidden = scene === null;
+    byId("moves").hidden = scene === null || number === null;
     byId("back").toggleAttribute("disabled", !canGoBack);
     for (const id of ["configuration", "initial", "fork"])
       byId(id).hidden = scene?.stops.length === 1 && scene.loopTo === null;

@@ -72,7 +72,7 @@ impl Bounded {
                 let sat = match (&self.options.solver, self.board.take()) {
                     (Some(solver), _) => Sat::recording(Some(Arc::clone(solver))),
                     (None, Some(board)) => Sat::posting(tuning, board),
-                    (None, None) => Sat::new(tuning),
+                    (None, None) => Sat::certified_by(self.options.certifier.as_ref(), tuning),
                 };
                 empty.insert(Lengths::new(Arc::clone(&self.system), sat, &self.options, &self.floor, control)?)
             }

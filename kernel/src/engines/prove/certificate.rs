@@ -4,7 +4,7 @@ use super::safety::Safety;
 use crate::circuit::Lit;
 use crate::sat::unrolling::Unrolling;
 use crate::sat::{Sat, SatLit, Tuning};
-use crate::{Control, Limit};
+use crate::{Certifier, Control, Limit};
 
 /// A conjunction of input literals, sorted.
 pub type Cube = Vec<Lit>;
@@ -33,13 +33,13 @@ pub enum Flaw {
 
 impl Certificate {
     /// `None` if the certificate is valid.
-    pub fn flaw(&self, control: &Control) -> Result<Option<Flaw>, Limit> {
+    pub fn flaw(&self, certifier: Option<&Certifier>, control: &Control) -> Result<Option<Flaw>, Limit> {
         let safety = &self.safety;
-        let mut from_initial = safety.initial_states(Sat::new(Tuning::Queries), control)?;
+        let mut from_initial = safety.initial_states(Sat::certified_by(certifier, Tuning::Queries), control)?;
         if self.can_be_unreachable(&mut from_initial, 0, control)? {
             return Ok(Some(Flaw::Initiation));
         }
-        let mut from_anywhere = safety.paths(1, Sat::new(Tuning::Queries), control)?;
+        let mut from_anywhere = safety.paths(1, Sat::certified_by(certifier, Tuning::Queries), control)?;
         for cube in &self.unreachable {
             let clause: Vec<_> = cube.iter().map(|&lit| from_anywhere.implying(!lit, 0)).collect();
             from_anywhere.sat.add(&clause);

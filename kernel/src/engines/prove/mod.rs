@@ -20,7 +20,7 @@ pub use self::safety::Safety;
 use super::bounded::Ending;
 use crate::translate::names::Names;
 use crate::translate::system::{Goal, System};
-use crate::{Control, Limit, ProofSummary};
+use crate::{Certifier, Control, Limit, ProofSummary};
 
 /// A checked certificate.
 #[derive(Clone)]
@@ -34,16 +34,23 @@ pub struct Proof {
 pub type Follow<'a> = dyn FnMut(Vec<Cube>, Ending) -> Result<bool, Limit> + 'a;
 
 /// `None` when there is a trace.
-pub fn prove(system: &System, symmetry: u32, follow: &mut Follow, control: &Control) -> Result<Option<Proof>, Limit> {
+pub fn prove(
+    system: &System,
+    symmetry: u32,
+    certifier: Option<&Certifier>,
+    follow: &mut Follow,
+    control: &Control,
+) -> Result<Option<Proof>, Limit> {
     let (direct, mut has_trace) = (Safety::direct(system, symmetry), false);
     let to_target = |path| follow(path, Ending::Target).inspect(|&is_trace| has_trace = is_trace);
     if let Some(safety) = &direct
-        && let Some(certificate) = decide(safety, to_target, control)?
+        && let Some(certificate) = decide(safety, certifier, to_target, control)?
     {
         return Ok(Some(Proof { certificate, needs_liveness: false }));
     }
     let (Goal::Lasso(_), false) = (system.goal, has_trace) else { return Ok(None) };
-    let certificate = decide(&Safety::fair_loop(system, symmetry), |path| follow(path, Ending::Last), control)?;
+    let certificate =
+        decide(&Safety::fair_loop(system, symmetry), certifier, |path| follow(path, Ending::Last), control)?;
     Ok(certificate.map(|certificate| Proof { certificate, needs_liveness: direct.is_some() }))
 }
 
@@ -69,6 +76,7 @@ pub fn summarise(proofs: &[Proof], model: &Model) -> ProofSummary {
 
 fn decide(
     safety: &Safety,
+    certifier: Option<&Certifier>,
     is_trace: impl FnMut(Vec<Cube>) -> Result<bool, Limit>,
     control: &Control,
 ) -> Result<Option<Certificate>, Limit> {
@@ -76,12 +84,16 @@ fn decide(
         Some(certificate) => Some(certificate),
         None => Pdr::new(safety, control)?.run(is_trace)?,
     };
-    candidate.map_or(Ok(None), |certificate| rechecked(certificate, control))
+    candidate.map_or(Ok(None), |certificate| rechecked(certificate, certifier, control))
 }
 
 /// `None` if the bad step happens. Induction leaves its base case to this check; any other flaw is an engine's fault.
-fn rechecked(certificate: Certificate, control: &Control) -> Result<Option<Certificate>, Limit> {
-    match certificate.flaw(control)? {
+fn rechecked(
+    certificate: Certificate,
+    certifier: Option<&Certifier>,
+    control: &Control,
+) -> Result<Option<Certificate>, Limit> {
+    match certificate.flaw(certifier, control)? {
         None => Ok(Some(certificate)),
         Some(Flaw::BaseCase) => Ok(None),
         Some(flaw) => panic!("a proof failed its re-check: {flaw:?}"),

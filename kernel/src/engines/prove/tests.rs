@@ -15,7 +15,7 @@ fn certificate(starts_set: bool, depth: usize, unreachable: fn(&[Lit]) -> Vec<Ve
 }
 
 fn flaw(certificate: &Certificate) -> Option<Flaw> {
-    certificate.flaw(&Control::default()).unwrap()
+    certificate.flaw(None, &Control::default()).unwrap()
 }
 
 fn each_set(latches: &[Lit]) -> Vec<Vec<Lit>> {
@@ -36,11 +36,11 @@ fn a_corrupted_invariant_is_rejected() {
 
 #[test]
 fn a_failed_base_case_is_a_trace() {
-    assert!(rechecked(certificate(true, 3, |_| Vec::new()), &Control::default()).unwrap().is_none());
+    assert!(rechecked(certificate(true, 3, |_| Vec::new()), None, &Control::default()).unwrap().is_none());
 }
 
 #[test]
 #[should_panic(expected = "failed its re-check")]
 fn a_failed_step_case_is_an_internal_error() {
-    _ = rechecked(certificate(false, 1, |_| Vec::new()), &Control::default());
+    _ = rechecked(certificate(false, 1, |_| Vec::new()), None, &Control::default());
 }

@@ -22,6 +22,8 @@ pub(super) struct Lowering<'a> {
     pub semantics: Semantics,
     /// Under a probe, [`Truth::may`] has a [`Node::Waiver`] wherever it is more than [`Truth::must`].
     pub probe: Option<Probe>,
+    /// The bit width of `sizes` is only the least that is meant.
+    pub is_of_any_width: bool,
     pub logic: Logic,
     /// Every place where a hazard might occur.
     /// Each with the number that is at stake there, if any.
@@ -61,6 +63,7 @@ impl<'a> Lowering<'a> {
             semantics,
             probe,
             control,
+            is_of_any_width: false,
             sites: IndexSet::default(),
             logic: Logic::new(sigs.chain(fields)),
             calls: Vec::new(),
@@ -265,6 +268,7 @@ impl<'a> Lowering<'a> {
             }
             Term::Comprehension(decls, body) => self.comprehension(decls, *body, level)?,
             Term::Number(value) => self.constant(*value),
+            extreme @ (Term::IntMin | Term::IntMax) if self.is_of_any_width => self.extreme(*extreme == Term::IntMax),
             Term::IntMin => self.constant(self.sizes.integers().start),
             Term::IntMax => self.constant((self.sizes.integers().end - 1).max(0)),
             Term::Count(set) => {

@@ -11,10 +11,14 @@ mod nodes;
 mod probe;
 mod quantifiers;
 mod roots;
+mod standing;
+mod unscoped;
 mod value;
 mod waivers;
 
 pub use closures::{ClosureUses, Direction, Walk};
 pub use nodes::{Binder, FieldShape, Level, Levels, Logic, Node, Ref, SkolemId, Waived};
 pub use probe::Formulas;
-pub use roots::{Order, Requirements, Skolem};
+pub use roots::{Requirements, Skolem};
+pub use standing::{Declarations, Order};
+pub use unscoped::Unscoped;

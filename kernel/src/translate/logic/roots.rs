@@ -1,14 +1,14 @@
 //! A command as a list of conjuncts, with the existentials at its root made free relations.
 
 use alnico_ir::{
-    Arena, BinaryOp, Command, CommandKind, Decl, FieldId, Model, Multiplicity, Quantifier, Relation, Semantics, SigId,
-    Sizes, Term, TermId, Time, VarId, with_stack,
+    Arena, Command, CommandKind, Decl, Model, Quantifier, Semantics, Sizes, Term, TermId, Time, VarId, with_stack,
 };
 use rustc_hash::FxHashSet;
 
 use super::declarations::Shape;
 use super::lower::{Lowered, Lowering};
 use super::probe::{Formulas, Parts};
+use super::standing::{Declarations, Order};
 use super::value::{Truth, Value};
 use super::{FieldShape, Logic, Node, Ref, SkolemId};
 use crate::{Control, Probe, Site};
@@ -30,17 +30,6 @@ pub struct Skolem {
     pub determined: u32,
 }
 
-/// A fact says that `owner.next` chains `sig` from `owner.first`, where `owner` is a `one` signature.
-#[derive(Clone, Copy)]
-pub struct Order {
-    pub sig: SigId,
-    pub owner: SigId,
-    pub first: FieldId,
-    pub next: FieldId,
-    /// The fact itself.
-    pub formula: Ref,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Fact,
@@ -57,7 +46,6 @@ struct Roots<'a> {
     /// How many conjuncts and bindings there have been.
     splits: usize,
     skolems: Arena<SkolemId, Skolem>,
-    orders: Vec<Order>,
     labels: FxHashSet<String>,
     /// The terms already split outside any binding; a term may be shared many times over.
     seen: FxHashSet<(TermId, bool)>,
@@ -80,36 +68,12 @@ impl Requirements {
             role: Role::Fact,
             splits: 0,
             skolems: Arena::default(),
-            orders: Vec::new(),
             labels: FxHashSet::default(),
             seen: FxHashSet::default(),
             binding_depth: 0,
         };
-        let (mut invariant, mut fields) = (Vec::new(), Vec::new());
-        for (id, sig) in model.sigs.iter() {
-            lowering.logic.span = sig.name.span;
-            invariant.push(lowering.sig_declaration(id));
-            if let Some(fact) = &sig.fact {
-                invariant.push(lowering.for_each_atom(id, fact.this, |lowering, _| {
-                    // The fact of a signature that may be empty need not hold at all.
-                    if sig.multiplicity == Multiplicity::One {
-                        roots.find_orders(lowering, fact.body)?;
-                    }
-                    lowering.formula(fact.body).map(|truth| lowering.required(truth))
-                })?);
-            }
-        }
-        for (shape, declaration) in model
-            .fields
-            .ids()
-            .filter_map(|id| lowering.field_declaration(id).transpose())
-            .collect::<Lowered<Vec<_>>>()?
-        {
-            fields.push(shape);
-            invariant.push(declaration);
-        }
+        let Declarations { invariant, fields, orders } = Declarations::of(&mut lowering)?;
         for fact in &model.facts {
-            roots.find_orders(&mut lowering, fact.body)?;
             roots.split(&mut lowering, fact.body, true)?;
         }
         let is_run = command.kind == CommandKind::Run;
@@ -121,7 +85,7 @@ impl Requirements {
             Time::Path { step, .. } => (required(step)?, Ref::TRUE),
             Time::Run { step, end, .. } => (required(step)?, required(end)?),
         };
-        let (Roots { parts, skolems, orders, .. }, Lowering { mut logic, sites, .. }) = (roots, lowering);
+        let (Roots { parts, skolems, .. }, Lowering { mut logic, sites, .. }) = (roots, lowering);
         let formulas = match probe {
             None => Formulas { initial: [parts.facts, parts.premises].concat(), invariant, step, end },
             Some(probe) => {
@@ -243,42 +207,4 @@ impl Roots<'_> {
         let id = self.skolems.push(Skolem { var, label, ceiling, determined });
         lowering.logic.intern(Node::Skolem(id), lowering.logic.arity(ceiling))
     }
-
-    fn find_orders(&mut self, lowering: &mut Lowering, term: TermId) -> Lowered<()> {
-        match &lowering.model.terms[term] {
-            Term::And(parts) => parts.iter().try_for_each(|&part| with_stack(|| self.find_orders(lowering, part)))?,
-            Term::TotalOrder { set, first, next } => {
-                let [set, first, next] =
-                    [lowering.set(*set)?.node, lowering.set(*first)?.node, lowering.set(*next)?.node];
-                if let (&Node::Relation(Relation::Sig(sig), 0), Some((owner, first)), Some((same_owner, next))) =
-                    (lowering.logic.node(set), static_attribute(lowering, first), static_attribute(lowering, next))
-                    && owner == same_owner
-                    && [first, next].iter().all(|&field| holds_only(lowering.model, field, sig))
-                {
-                    self.orders.push(Order { sig, owner, first, next, formula: lowering.formula(term)?.must });
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-}
-
-/// Whether every column after the owner's has the type `sig`.
-fn holds_only(model: &Model, field: FieldId, sig: SigId) -> bool {
-    model.fields[field].ty.products.iter().all(|product| product[1..].iter().all(|&column| column == sig))
-}
-
-/// Reads `owner.field`, for a static field of a static `one` signature.
-fn static_attribute(lowering: &Lowering, node: Ref) -> Option<(SigId, FieldId)> {
-    let logic = &lowering.logic;
-    let &Node::Binary(BinaryOp::Join, owner, field) = logic.node(node) else { return None };
-    let (&Node::Relation(Relation::Sig(owner), 0), &Node::Relation(Relation::Field(field), 0)) =
-        (logic.node(owner), logic.node(field))
-    else {
-        return None;
-    };
-    let is_own = lowering.model.fields[field].owner.is_some_and(|declared| declared.sig == owner);
-    let is_one = lowering.model.sigs[owner].multiplicity == Multiplicity::One;
-    (is_own && is_one && !logic.facts(node).is_dynamic).then_some((owner, field))
 }

@@ -32,6 +32,28 @@ fn random_statecharts_agree_with_the_interpreter() {
     }
 }
 
+#[test]
+fn a_transition_that_is_proved_dead_for_every_scope_is_never_taken() {
+    let mut proofs = 0;
+    for seed in seeds(0..40) {
+        let rng = &mut Rng::with_seed(seed);
+        let chart = random_chart(rng);
+        let wanted = rng.usize(..chart.transitions.len());
+        let owner = chart.transitions[wanted].owner;
+        let taken = format!("dsh_taken{} :> {}_t{wanted}", chart.copies(owner).len(), generated(&chart, owner));
+        let text =
+            format!("{}\ncheck {{ always no {taken} }} for 3 but 8 steps{}", model_text(&chart), buffer_scopes(&chart));
+        let spec = load_as("m.dsh", &text);
+        if crate::every_scope::is_soon_proved(&spec) {
+            let (_, answer, _) = solve(&spec, &Settings { notes: false, ..Settings::default() });
+            assert_eq!(answer.verdict, Verdict::Unsat, "seed {seed}: a false proof\n{text}");
+            proofs += 1;
+        }
+    }
+    println!("{proofs} proofs");
+    assert!(proofs >= 2, "{proofs}");
+}
+
 /// A statechart, and for each method a command that asks whether one of its transitions is taken.
 pub fn with_each_method(rng: &mut Rng) -> String {
     let chart = random_chart(rng);

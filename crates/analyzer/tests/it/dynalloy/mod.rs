@@ -54,6 +54,21 @@ fn random_programs_agree_with_an_interpreter() {
     assert!(verdicts[0] < 5 * verdicts[1] && verdicts[1] < 5 * verdicts[0], "{verdicts:?}");
 }
 
+#[test]
+fn random_programs_that_are_proved_for_every_scope_have_no_counterexample() {
+    let mut proofs = 0;
+    for seed in crate::seeds(0..100) {
+        let case = generate::case(seed);
+        let text = format!("{}check claim lurs 1", case.text());
+        if crate::every_scope::is_soon_proved(&load(&text)) {
+            assert!(!interpret::has_counterexample(&case, None), "seed {seed}: a false proof\n{text}");
+            proofs += 1;
+        }
+    }
+    println!("{proofs} proofs");
+    assert!(proofs >= 5, "{proofs}");
+}
+
 fn write_steps(listing: &Listing, steps: &[Step], depth: usize, log: &mut String) {
     for step in steps {
         let [before, after] = [step.from, step.to].map(|moment| &listing.story.moments[moment].values);

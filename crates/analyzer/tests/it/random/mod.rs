@@ -3,8 +3,10 @@
 //! `ALNICO_SEEDS=1000..5000` tries other seeds than the usual ones.
 
 mod brute_force;
+mod certificates;
 mod choices;
 mod engines;
+mod every_scope;
 mod exports;
 mod generator;
 mod instances;

@@ -39,7 +39,7 @@ pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed
     let rules = chart.transitions.iter().flat_map(|rule| [rule.guard, rule.effect]);
     let roots =
         rules.chain([chart.init, chart.invariant]).chain(commands.iter().flatten().map(|command| command.formula));
-    let style = Style { reserved: &["buf", "DshSnapshot", "DshStates"], avoids_overloading, keeps_uncalled: false };
+    let style = Style { reserved: &["buf", "DshSnapshot", "DshStates"], avoids_overloading, ..Style::default() };
     let mut printer = Printer::new(&mut model, style, roots);
     let (model, mut names) = (printer.model(), printer.globals());
     let root = names.fresh("System");

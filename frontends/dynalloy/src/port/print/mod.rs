@@ -42,7 +42,7 @@ pub fn print(mut document: Document, avoids_overloading: bool) -> Ported<Printed
     let plain = commands.iter().zip(&plans.commands).filter(|(_, plan)| plan.is_none());
     let roots = plans.terms().into_iter().chain(plain.flat_map(|(command, _)| command).map(|command| command.formula));
     let printer =
-        Printer::new(&mut model, Style { reserved: &RESERVED, avoids_overloading, keeps_uncalled: false }, roots);
+        Printer::new(&mut model, Style { reserved: &RESERVED, avoids_overloading, ..Style::default() }, roots);
     let (mut actions, mut programs) = (Namespace::new(&RESERVED), printer.globals());
     for assertion in printer.model().assertions.iter() {
         programs.fresh(&assertion.name.text);

@@ -1,4 +1,4 @@
-//! A SAT solver that is another program.
+//! A SAT or SMT solver that is another program.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
@@ -6,10 +6,11 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use alnico_analyzer::{Control, ExternalSolver, Limit};
+use alnico_kernel::{Control, ExternalSolver, Limit};
+use alnico_prover::SmtSolver;
 use itertools::Itertools;
 
-/// Stands for the path of the clauses in an argument.
+/// Stands for the path of the problem in an argument.
 const PLACEHOLDER: &str = "{}";
 
 /// How long a solver may take to tidy up after it is asked to stop.
@@ -57,9 +58,7 @@ fn is_windows_path(word: &str) -> bool {
 
 impl ExternalSolver for SolverCommand {
     fn solve(&self, dimacs: &str, control: &Control) -> Result<Option<Vec<i32>>, Limit> {
-        let failure = |what: String| Limit::Solver(format!("the solver `{}` {what}", self.program));
-        let (status, output, errors) =
-            self.run(dimacs, control).map_err(|error| failure(format!("cannot be run: {error}")))??;
+        let (status, output, errors) = self.ask(dimacs, ".cnf", control)?;
         // The output format of the SAT competitions.
         let after = |tag: &'static str| output.lines().filter_map(move |line| line.strip_prefix(tag)).map(str::trim);
         match after("s ").all_equal_value() {
@@ -72,22 +71,68 @@ impl ExternalSolver for SolverCommand {
             _ => {
                 let last_line = errors.lines().rfind(|line| !line.trim().is_empty());
                 let last_words = last_line.map(|line| format!(": {line:.200}")).unwrap_or_default();
-                Err(failure(format!("gave no `s SATISFIABLE` or `s UNSATISFIABLE` line ({status}){last_words}")))
+                Err(self.failure(&format!("gave no `s SATISFIABLE` or `s UNSATISFIABLE` line ({status}){last_words}")))
             }
         }
     }
 }
 
+impl SmtSolver for SolverCommand {
+    fn answer(&self, script: &str, control: &Control) -> Result<String, Limit> {
+        let mut command = self.clone();
+        // z3 reads standard input only when told to, and every solver reads a file.
+        if !self
+            .arguments
+            .iter()
+            .any(|argument| argument.contains(PLACEHOLDER) || ["-in", "--in", "-"].contains(&&**argument))
+        {
+            command.arguments.push(PLACEHOLDER.to_owned());
+        }
+        let (_, output, errors) = command.ask(script, ".smt2", control)?;
+        Ok(if output.trim().is_empty() { errors } else { output })
+    }
+}
+
 impl SolverCommand {
+    /// z3 or else cvc5, if one is on the `PATH`.
+    pub fn installed_smt_solver() -> Option<SolverCommand> {
+        let folders = std::env::split_paths(&std::env::var_os("PATH")?).collect_vec();
+        let is_there = |name: &str| {
+            folders.iter().any(|it| it.join(name).with_extension(std::env::consts::EXE_EXTENSION).is_file())
+        };
+        // Without its option, cvc5 gives up on most quantifiers at once.
+        let known = [("z3", None), ("cvc5", Some("--full-saturate-quant"))];
+        let (program, option) = known.into_iter().find(|(program, _)| is_there(program))?;
+        Some(SolverCommand { program: program.to_owned(), arguments: option.into_iter().map(str::to_owned).collect() })
+    }
+
+    /// Its first word.
+    pub fn program(&self) -> &str {
+        &self.program
+    }
+
+    fn failure(&self, what: &str) -> Limit {
+        Limit::Solver(format!("the solver `{}` {what}", self.program))
+    }
+
+    fn ask(&self, problem: &str, suffix: &str, control: &Control) -> Result<(ExitStatus, String, String), Limit> {
+        self.run(problem, suffix, control).map_err(|error| self.failure(&format!("cannot be run: {error}")))?
+    }
+
     /// How it ended and what it wrote, unless `control` stopped it. Files stand in for pipes, which could fill up.
-    fn run(&self, dimacs: &str, control: &Control) -> io::Result<Result<(ExitStatus, String, String), Limit>> {
-        let mut clauses = tempfile::Builder::new().prefix("alnico-").suffix(".cnf").tempfile()?;
-        clauses.write_all(dimacs.as_bytes())?;
-        let (output, errors, path) = (tempfile::tempfile()?, tempfile::tempfile()?, clauses.path().to_string_lossy());
+    fn run(
+        &self,
+        problem: &str,
+        suffix: &str,
+        control: &Control,
+    ) -> io::Result<Result<(ExitStatus, String, String), Limit>> {
+        let mut file = tempfile::Builder::new().prefix("alnico-").suffix(suffix).tempfile()?;
+        file.write_all(problem.as_bytes())?;
+        let (output, errors, path) = (tempfile::tempfile()?, tempfile::tempfile()?, file.path().to_string_lossy());
         let is_named = self.arguments.iter().any(|argument| argument.contains(PLACEHOLDER));
         let mut command = Command::new(&self.program);
         command.args(self.arguments.iter().map(|argument| argument.replace(PLACEHOLDER, &path)));
-        command.stdin(if is_named { Stdio::null() } else { clauses.reopen()?.into() });
+        command.stdin(if is_named { Stdio::null() } else { file.reopen()?.into() });
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut running = Running(command.stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()?);
