@@ -230,6 +230,21 @@ fn a_counterexample_to_induction_is_smallest_and_names_its_action() {
 }
 
 #[test]
+fn a_counterexample_to_induction_keeps_the_static_facts() {
+    let model = "sig N { next: lone N } var sig Seen in N {} fact { all n: N | N in n.*next }
+        fact { no Seen and always Seen' = Seen.*next } check { always lone Seen }";
+    let stumble = prove_with(&load(model), 0, &by_hand(&[])).answer.generality.unwrap().stumble.unwrap();
+    assert_eq!(stumble.instance.listing().row("next").unwrap().at(0).unwrap().len(), 2);
+}
+
+#[test]
+fn the_paths_of_a_function_are_lines_and_loops() {
+    for law in ["y + z in x.^f implies y in z.*f or z in y.*f", "x + y in x.^f implies x in y.^f"] {
+        proof(&load(&format!("sig N {{ f: lone N }} check {{ all x, y, z: N | {law} }}")), &Proving::default());
+    }
+}
+
+#[test]
 fn a_lemma_is_never_assumed() {
     let Proved { answer, .. } = prove_with(&load(TOKEN), 0, &by_hand(&["Wrong"]));
     assert_eq!(answer.generality.unwrap().stumble.unwrap().broken, "Wrong");

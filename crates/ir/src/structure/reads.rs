@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::usage::{Reach, Usage};
 use crate::{
-    FieldValue, FunctionId, Model, Relation, SigId, TemporalOp, Term, TermId, UnaryOp, VarId, declared, with_stack,
+    FieldValue, FunctionId, Model, Relation, SigId, SigKind, TemporalOp, Term, TermId, UnaryOp, VarId, declared,
+    with_stack,
 };
 
 /// Finds and remembers the [`Usage`] of the terms of one model. The default says what the value of a term depends on.
@@ -22,8 +23,8 @@ pub struct Reads {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum View {
-    /// A defined field reads what its definition does, `univ` varies if some signature does, and a recursive call
-    /// counts as temporal.
+    /// A defined field reads what its definition does, `univ` varies if a top-level signature does, and a recursive
+    /// call counts as temporal.
     #[default]
     Value,
     /// Only the relations that are named count, but also those in unused arguments and in the bounds of functions.
@@ -128,7 +129,8 @@ impl Reads {
                 }
             }
             Term::Sig(SigId::UNIV) | Term::Iden | Term::Unary(UnaryOp::ReflexiveClosure, _)
-                if self.view == View::Value && model.sigs.values().any(|sig| sig.is_var) =>
+                if self.view == View::Value
+                    && model.sigs.values().any(|sig| sig.is_var && sig.kind == SigKind::TopLevel) =>
             {
                 usage.add_relation(Relation::Sig(SigId::UNIV));
             }

@@ -106,6 +106,25 @@ pub fn paths(logic: &mut Logic, symbols: &[SymbolId]) -> Vec<Axiom> {
     axioms
 }
 
+/// Paths that part, and a path that leaves a cycle for good, have a fork. Those of a function are lines and loops.
+pub fn forks(logic: &mut Logic, symbols: &[SymbolId]) -> Vec<Axiom> {
+    let mut axioms = Vec::new();
+    for symbol in closures(logic, symbols) {
+        let forward = Paths::general(logic, symbol, 0);
+        for paths in [forward.clone(), forward.reversed()] {
+            let (variables, [fork, left, right, x, y, z]) =
+                fresh(logic, paths.parameters.len() as u32, paths.sort(logic));
+            let has_fork = [paths.edge(logic, fork, left), paths.edge(logic, fork, right), !logic.equal(left, right)];
+            let conclusion = logic.and(has_fork);
+            let [xx, xy, xz, yx] = [(x, x), (x, y), (x, z), (y, x)].map(|(from, to)| paths.path(logic, from, to));
+            let part = [xy, xz, !paths.walk(logic, y, z), !paths.walk(logic, z, y)];
+            let premises = [logic.and(part), logic.and([xx, xy, !yx])];
+            axioms.extend(premises.map(|premise| Axiom { premise, witnesses: variables[..3].into(), conclusion }));
+        }
+    }
+    axioms
+}
+
 /// The sets are what a quantifier asks of the end of a path, and then each unary predicate and its complement.
 pub fn inductions(logic: &mut Logic, symbols: &[SymbolId], links: &[Link]) -> Vec<Axiom> {
     let (closures, mut axioms) = (closures(logic, symbols), Vec::new());

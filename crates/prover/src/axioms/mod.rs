@@ -137,6 +137,7 @@ impl Axioms {
         let links = links(logic, &formulas);
         let mut inductions = order::least_counterexamples(logic, &symbols, condition.denial);
         inductions.extend(closure::inductions(logic, &symbols, &links));
+        inductions.extend(closure::forks(logic, &symbols));
         inductions.extend(order::least_rows(logic, &symbols));
         inductions.extend(finiteness::all(logic, &symbols));
         let first_few = |axioms: Vec<Axiom>| axioms.into_iter().unique().take(MAX_GROUPS).collect();

@@ -69,7 +69,8 @@ impl Translator<'_> {
                 }
             }
             ref kinds if size.is_exact && kinds.len() == size.atoms as usize => {
-                for kind in kinds.to_vec() {
+                let kinds = kinds.to_vec();
+                for kind in kinds {
                     let exists = self.in_sig(sig, Atom { kind, term: None });
                     self.standing.always.push(exists);
                 }
