@@ -70,6 +70,8 @@ impl Cases {
         let (logic, mut conditions) = (&mut system.logic, Vec::new());
         let before = [&system.invariants[..], &lasting].concat();
         let anywhere = Case { formulas: system.invariants.clone(), definitions: Vec::new() };
+        // The given lemmas that have their own conditions for the first state, on which later ones may build.
+        let mut shown_at_first = Vec::new();
         for (position, &Claim { subject, formula, extent }) in claims.iter().enumerate() {
             let mut add = |logic: &mut Logic, occasion, given: &[Formula], formula: Formula| {
                 let case = match occasion {
@@ -100,7 +102,10 @@ impl Cases {
                     add(logic, Occasion::Consequence, &lemmas.map(|lemma| lemma.formula).collect_vec(), formula);
                     continue;
                 }
-                Extent::EveryState => add(logic, Occasion::FirstState, &[], formula),
+                Extent::EveryState => {
+                    add(logic, Occasion::FirstState, &shown_at_first, formula);
+                    shown_at_first.extend(matches!(subject, Subject::Lemma(_)).then_some(formula));
+                }
                 Extent::EveryStep => {}
             }
             let after = if extent == Extent::EveryState { logic.shifted(formula) } else { formula };

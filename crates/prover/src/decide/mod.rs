@@ -182,6 +182,7 @@ impl Dossier {
             [&axioms.extremes, &axioms.inductions].map(|it| stated(it, Axiom::named, CROWD_WEIGHT));
 
         let singles = extremes.iter().chain(&inductions).map(|&(axiom, _)| [&paths[..], &[(axiom, 1)]].concat());
+        let singles = singles.chain(paths.iter().map(|&(axiom, _)| vec![(axiom, 1)]));
         let (usual, all) = ([&paths[..], &extremes].concat(), [&paths[..], &extremes, &inductions].concat());
         let broad = [Vec::new(), paths.clone(), usual.clone(), all.clone()].map(|axioms| (axioms, BROAD_SHARE));
         let chased =
