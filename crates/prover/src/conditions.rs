@@ -68,9 +68,9 @@ impl Cases {
         };
         let (lasting, transition) = (of_extent(Extent::EveryState, claims), system.transition());
         let (logic, mut conditions) = (&mut system.logic, Vec::new());
-        let before = [&system.invariants[..], &lasting].concat();
+        let mut known_in_a_step = [&system.invariants[..], &lasting].concat();
         let anywhere = Case { formulas: system.invariants.clone(), definitions: Vec::new() };
-        // The given lemmas that have their own conditions for the first state, on which later ones may build.
+        // Once a given lemma has its conditions, those of later claims may build on it, in the same state.
         let mut shown_at_first = Vec::new();
         for (position, &Claim { subject, formula, extent }) in claims.iter().enumerate() {
             let mut add = |logic: &mut Logic, occasion, given: &[Formula], formula: Formula| {
@@ -102,15 +102,16 @@ impl Cases {
                     add(logic, Occasion::Consequence, &lemmas.map(|lemma| lemma.formula).collect_vec(), formula);
                     continue;
                 }
-                Extent::EveryState => {
-                    add(logic, Occasion::FirstState, &shown_at_first, formula);
-                    shown_at_first.extend(matches!(subject, Subject::Lemma(_)).then_some(formula));
-                }
+                Extent::EveryState => add(logic, Occasion::FirstState, &shown_at_first, formula),
                 Extent::EveryStep => {}
             }
             let after = if extent == Extent::EveryState { logic.shifted(formula) } else { formula };
             for case in 0..self.steps.len() {
-                add(logic, Occasion::Step(case), &before, after);
+                add(logic, Occasion::Step(case), &known_in_a_step, after);
+            }
+            if extent == Extent::EveryState && matches!(subject, Subject::Lemma(_)) {
+                shown_at_first.push(formula);
+                known_in_a_step.push(after);
             }
         }
         conditions

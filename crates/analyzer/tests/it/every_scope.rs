@@ -238,6 +238,21 @@ fn a_counterexample_to_induction_keeps_the_static_facts() {
 }
 
 #[test]
+fn lemmas_do_not_prove_each_other() {
+    let model =
+        "sig A {} var sig S in A {} fact { no S } pred P { lone S } pred Q { no S or one S } check { always lone S }";
+    assert_ne!(prove_with(&load(model), 0, &by_hand(&["P", "Q"])).answer.verdict, Verdict::Unsat);
+}
+
+#[test]
+fn induction_also_runs_down_an_order() {
+    let model =
+        "open util/ordering[N] sig N { up: set N } one sig Top in N {} fact { all n: N - Top | some n.up & n.nexts }
+        check { all n: N | Top in n.*up }";
+    proof(&load(model), &Proving::default());
+}
+
+#[test]
 fn the_paths_of_a_function_are_lines_and_loops() {
     for law in ["y + z in x.^f implies y in z.*f or z in y.*f", "x + y in x.^f implies x in y.^f"] {
         proof(&load(&format!("sig N {{ f: lone N }} check {{ all x, y, z: N | {law} }}")), &Proving::default());

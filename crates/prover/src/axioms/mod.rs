@@ -135,7 +135,7 @@ impl Axioms {
         let formulas = condition.formulas();
         let symbols = logic.symbols_in(&formulas).into_iter().collect_vec();
         let links = links(logic, &formulas);
-        let mut inductions = order::least_counterexamples(logic, &symbols, condition.denial);
+        let mut inductions = order::extreme_counterexamples(logic, &symbols, condition.denial);
         inductions.extend(closure::inductions(logic, &symbols, &links));
         inductions.extend(closure::forks(logic, &symbols));
         inductions.extend(order::least_rows(logic, &symbols));

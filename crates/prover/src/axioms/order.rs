@@ -51,7 +51,8 @@ pub fn extremes(logic: &mut Logic, links: &[Link], greatest: Term) -> Vec<Axiom>
 }
 
 /// If the denial holds of some element of an order, it holds of a least one, which is the first or has a predecessor.
-pub fn least_counterexamples(logic: &mut Logic, symbols: &[SymbolId], denial: Formula) -> Vec<Axiom> {
+/// It also holds of a greatest.
+pub fn extreme_counterexamples(logic: &mut Logic, symbols: &[SymbolId], denial: Formula) -> Vec<Axiom> {
     let (variables, body) = logic.prenex(denial);
     let (body, first, mut axioms) = (logic.and(body), variables.len() as u32, Vec::new());
     for (order, &variable) in orders(logic, symbols).into_iter().cartesian_product(&variables) {
@@ -69,7 +70,9 @@ pub fn least_counterexamples(logic: &mut Logic, symbols: &[SymbolId], denial: Fo
         let has_predecessor = logic.or(cases);
         axiom.conclusion = logic.and([axiom.conclusion, has_predecessor]);
         axiom.witnesses.push(previous);
-        axioms.push(axiom);
+        let greatest =
+            extreme(logic, variable, set, first, |logic, greatest, other| logic.holds(order, &[greatest, other]));
+        axioms.extend([axiom, greatest]);
     }
     axioms
 }

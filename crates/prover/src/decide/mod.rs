@@ -50,6 +50,7 @@ struct Dossier {
     /// All the axioms, until an attempt has succeeded with fewer.
     axioms: Vec<Weighted>,
     decision: Decision,
+    next_effort: u32,
     needs_solver: bool,
 }
 
@@ -65,11 +66,13 @@ impl<'a> Decider<'a> {
         Decider { solver, control, dossiers: FxHashMap::default() }
     }
 
-    /// At effort 0 it tries only the basic axioms.
+    /// Makes each effort up to this one that it has not made yet. At effort 0 it tries only the basic axioms.
     pub fn decide(&mut self, system: &mut System, condition: &Condition, effort: u32) -> Result<Decision, Limit> {
         let mut dossier = self.dossiers.remove(condition).unwrap_or_else(|| Dossier::new(&mut system.logic, condition));
-        if dossier.decision == Decision::Open {
+        while dossier.decision == Decision::Open && dossier.next_effort <= effort {
+            let effort = dossier.next_effort;
             self.work_on(&mut dossier, system, condition, effort)?;
+            dossier.next_effort += 1;
             tracing::debug!(effort, subject = ?condition.subject, occasion = ?condition.occasion, "{:?}", dossier.decision);
         }
         let decision = dossier.decision.clone();
@@ -115,14 +118,16 @@ impl<'a> Decider<'a> {
             }
             dossier.plan(system, condition);
         }
+        // Without arithmetic the solver seldom beats the chase, so it lags two levels behind.
+        let solver_scale = if dossier.needs_solver { scale } else { scale / GROWTH.pow(2) };
         let mut left = Vec::new();
         for (number, attempt) in dossier.attempts.take().into_iter().flatten().enumerate() {
             let is_satisfiable = match (attempt.is_for_solver, self.solver) {
                 (true, None) => continue,
-                (true, _) if effort == 1 && !dossier.needs_solver => None,
+                (true, _) if solver_scale == 0 => None,
                 (true, Some(solver)) => {
                     let script = dossier.script(&system.logic, condition, &attempt.axioms);
-                    match smt::is_satisfiable(solver, &script, &self.control.child(Some(SMT_TIME * scale))) {
+                    match smt::is_satisfiable(solver, &script, &self.control.child(Some(SMT_TIME * solver_scale))) {
                         Err(Limit::Timeout) => self.control.check().map(|()| None)?,
                         answer => answer?,
                     }
@@ -162,7 +167,7 @@ impl Dossier {
         let is_evident = logic.and(formulas.clone()) == Formula::FALSE;
         let basic = axioms::basic(logic, &formulas).iter().map(|axiom| axiom.formula(logic)).collect();
         let decision = if is_evident { Decision::Holds } else { Decision::Open };
-        Dossier { basic, attempts: None, axioms: Vec::new(), decision, needs_solver: false }
+        Dossier { basic, attempts: None, axioms: Vec::new(), decision, next_effort: 0, needs_solver: false }
     }
 
     /// From few axioms to all. The solver goes early where there is arithmetic, of which the chase knows nothing.
