@@ -25,6 +25,7 @@ mod translate;
 
 pub use alnico_lrat::Refutation;
 pub use control::*;
+pub use engines::{Classes, Digraph, Lasso, StateGraph};
 pub use export::{ExportError, Format};
 pub use hazards::*;
 pub use moves::*;

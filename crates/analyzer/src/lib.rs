@@ -20,6 +20,7 @@
 
 #![warn(missing_docs)]
 
+mod ctl;
 mod explain;
 mod explore;
 pub mod ir;
@@ -38,6 +39,7 @@ pub use alnico_kernel::{
 pub use alnico_prover::SmtSolver;
 pub use alnico_syntax::{Diagnostic, Disk, Loader, Memory, Severity, Sources, Span, TextSize};
 
+pub use crate::ctl::Graphs;
 pub use crate::explain::{Core, Discovery, Remarks};
 pub use crate::explore::{Exploration, Explorer};
 pub use crate::listing::{Change, Listing, Reading, Row, RowKind};

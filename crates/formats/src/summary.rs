@@ -1,7 +1,9 @@
 //! Verdicts, notes and cores in words.
 
 use alnico_analyzer::ir::{CommandKind, Time};
-use alnico_analyzer::{Answer, Caveat, Core, Fault, Generality, Heading, Instance, Remarks, Sources, Span, Verdict};
+use alnico_analyzer::{
+    Answer, Caveat, Core, Fault, Generality, Graphs, Heading, Instance, Remarks, Sources, Span, Verdict,
+};
 use itertools::Itertools;
 
 use crate::palette::{BAD, DOUBTFUL, FAINT, GOOD, Palette, STRONG};
@@ -41,6 +43,7 @@ pub fn found(heading: &Heading, instance: &Instance, number: Option<usize>, pale
         words += "; there may be a shorter one";
     }
     let problem = instance.problem();
+    words += &problem.graphs().map(partial_graphs).unwrap_or_default();
     if let Some(stated) = problem.widened_from() {
         words += &format!("; it needs `{} Int`, as a number does not fit `{stated} Int`", problem.sizes().bitwidth);
     }
@@ -62,6 +65,7 @@ pub fn verdict(answer: &Answer, sources: &Sources, palette: Palette) -> String {
     let reason = answer.fault.as_ref().map(|fault| reason(fault, sources)).unwrap_or_default();
     let width = answer.widened_from.and(answer.bitwidth).map(|bits| format!(" at `{bits} Int`")).unwrap_or_default();
     let total = counted(answer.count, noun(heading));
+    let width = width + &answer.graphs.map(partial_graphs).unwrap_or_default();
     match answer.verdict {
         Verdict::Sat if answer.fault.is_some() => palette.paint(DOUBTFUL, format!("{total} so far; {reason}")),
         Verdict::Sat => judged(heading, answer.is_expected(), &(total + &width), palette),
@@ -80,6 +84,13 @@ pub fn verdict(answer: &Answer, sources: &Sources, palette: Palette) -> String {
     }
 }
 
+/// Which graphs a verdict of the published `tcmc` method speaks of.
+fn partial_graphs(graphs: Graphs) -> String {
+    let Graphs::Partial { snapshots, is_exact } = graphs else { return String::new() };
+    let size = counted(snapshots as usize, "snapshot");
+    format!(" among the partial graphs of {} {size}", if is_exact { "exactly" } else { "at most" })
+}
+
 /// How far the lack of an instance goes.
 fn reach(answer: &Answer) -> String {
     let is_cut_off = answer.caveats.contains(&Caveat::CutOffRecursion);
@@ -87,6 +98,7 @@ fn reach(answer: &Answer) -> String {
     let is_sound_check = answer.heading.kind == CommandKind::Check && answer.caveats.is_empty();
     let mut words = match answer.bound {
         _ if let Some(generality) = &answer.generality => every_scope(generality, answer.is_temporal, is_sound_check),
+        _ if answer.graphs == Some(Graphs::Whole) => " in the graph of all reachable snapshots".to_owned(),
         Some(steps) => format!(" within {}", counted(steps as usize, "step")),
         None if !answer.is_temporal || is_cut_off => String::new(),
         None if !answer.is_complete => " within the bound on iterations".to_owned(),

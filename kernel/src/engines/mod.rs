@@ -11,4 +11,5 @@ pub mod prove;
 mod provers;
 
 pub use self::engine::{Conclusion, Found};
+pub use self::explicit::{Classes, Digraph, Lasso, StateGraph};
 pub use self::provers::Abstraction;

@@ -13,6 +13,7 @@ mod scrutiny;
 mod short_paths;
 mod survey;
 mod vacuity;
+mod whole_graph;
 mod width;
 
 pub use self::cores::Core;

@@ -18,7 +18,8 @@ pub struct Remarks {
     pub notes: Vec<Note>,
     /// Why there is no instance, if that was asked.
     pub core: Option<Core>,
-    /// What a survey of a statechart without commands came across. None of it is a failure.
+    /// What a survey of a statechart without commands came across, of which none is a failure, or the further
+    /// branches of a CTL counterexample.
     pub findings: Vec<Discovery>,
 }
 
@@ -36,7 +37,9 @@ impl Settings {
         if options.shard.is_some() {
             return remarks;
         }
-        if answer.verdict == Verdict::Sat && self.notes {
+        if let (Verdict::Sat, Some(decision)) = (answer.verdict, solver.decision()) {
+            remarks.findings.clone_from(&decision.branches);
+        } else if answer.verdict == Verdict::Sat && self.notes {
             let control = control.child(self.timeout.is_none().then_some(SURVEY_TIME));
             remarks.findings = survey::survey(problem, options, &control);
         }

@@ -6,7 +6,7 @@ use alnico_ir::CommandKind;
 use alnico_kernel::{Control, Move, Options};
 
 use super::inquiry::Inquiry;
-use super::{dead_actions, hazards, vacuity, width};
+use super::{dead_actions, hazards, vacuity, whole_graph, width};
 use crate::{Answer, Caveat, Fault, Finding, Problem, Solver};
 
 /// The first finding of a fresh `solver`, which is replaced if the command needs a larger bit width. Records it in
@@ -17,6 +17,9 @@ pub(crate) fn scrutinise(
     control: &Control,
     answer: &mut Answer,
 ) -> Result<Finding, Fault> {
+    if solver.problem().on_whole_graph().is_some() {
+        return whole_graph::scrutinise(solver, wants_notes, control, answer);
+    }
     let as_stated = solver.problem().clone();
     let mut finding = solver.find(Move::Next, control)?;
     let is_check = as_stated.command().kind == CommandKind::Check;

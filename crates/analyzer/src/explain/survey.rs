@@ -8,7 +8,7 @@ use alnico_kernel::{Control, Move, Options};
 
 use crate::{Finding, Instance, Problem, Solver};
 
-/// A state or transition that is never reached, or a dead end.
+/// A state or transition that is never reached, a dead end, or a further branch of a CTL counterexample.
 #[derive(Clone)]
 pub struct Discovery {
     /// What it is, and where.

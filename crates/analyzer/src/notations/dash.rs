@@ -60,6 +60,15 @@ impl Dash {
     }
 }
 
+/// A command about all reachable snapshots has no length to change, and must not gain one.
+fn resize_command(resize: Resize, system: &System, command: &mut Command) {
+    let is_whole = system.asks_about_whole_graph(command);
+    resize.command(system.model(), command, system.snapshot_sig());
+    if is_whole {
+        command.scopes.sigs.retain(|scope| Some(scope.sig) != system.snapshot_sig());
+    }
+}
+
 impl Frontend for Dash {
     fn headings(&self) -> Vec<Heading> {
         self.0.iter().enumerate().map(|(index, lowered)| Heading::of(index, &lowered.command)).collect()
@@ -69,12 +78,12 @@ impl Frontend for Dash {
         let mut resized = FxHashMap::default();
         for lowered in &mut self.0 {
             let DashCommand { system, command, whole } = &**lowered;
-            let (mut command, snapshots) = (command.clone(), system.snapshot_sig());
-            resize.command(system.model(), &mut command, snapshots);
+            let mut command = command.clone();
+            resize_command(resize, system, &mut command);
             let system = resized.entry(system.method as usize).or_insert_with(|| {
                 let mut copy = System::clone(system);
                 for other in &mut copy.checked.commands {
-                    resize.command(system.model(), other, snapshots);
+                    resize_command(resize, system, other);
                 }
                 Arc::new(copy)
             });
@@ -105,7 +114,7 @@ impl Frontend for Dash {
 
     fn lower(&self, index: usize, unbounded: bool) -> Result<Arc<dyn Lowered>, Diagnostic> {
         let DashCommand { system, command, .. } = &*self.0[index];
-        if unbounded && system.method != Method::Electrum {
+        if unbounded && system.method != Method::Electrum && !system.asks_about_whole_graph(command) {
             let message =
                 format!("the `{}` method has a fixed number of snapshots, so it cannot be unbounded", system.method);
             return Err(Diagnostic::error(command.name.span, message)
@@ -131,6 +140,10 @@ impl Lowered for DashCommand {
             story.blame = Some(blame).filter(|blame| !blame.span.is_generated());
         }
         Some(story)
+    }
+
+    fn statechart(&self) -> Option<&System> {
+        Some(&self.system)
     }
 
     fn surveyed(&self) -> Option<&System> {

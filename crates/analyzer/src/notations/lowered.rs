@@ -29,6 +29,11 @@ pub(crate) trait Lowered: Send + Sync {
         None
     }
 
+    /// If it is a command of Dash+.
+    fn statechart(&self) -> Option<&System> {
+        None
+    }
+
     /// Type-checks what the user typed into the evaluator, with `names` in scope.
     fn expression(
         &self,

@@ -133,6 +133,10 @@ impl Spec {
             // Dash+ cannot take the bound out of a path of snapshots, and needs nothing done for any other command.
             let lowered = self.frontend.lower(index, self.notation() == Notation::DynAlloy).map_err(Fault::Error)?;
             let problem = Problem::new(heading.clone(), lowered, &options)?;
+            if problem.on_whole_graph().is_some() {
+                let message = "CTL on all reachable snapshots is decided for one scope at a time".to_owned();
+                return Err(Fault::Unproved { message, span: heading.span });
+            }
             let as_stated = self.problem(index, &settings.options).unwrap_or_else(|_| problem.clone());
             work(&Inputs::new(problem, as_stated, options, proving)?, control)
         })

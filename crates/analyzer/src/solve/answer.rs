@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use alnico_ir::{Note, Time};
 use alnico_kernel::{Limit, Refutation, Statistics};
 
-use crate::{Fault, Finding, Generality, Heading, Instance, Problem, Solver};
+use crate::{Fault, Finding, Generality, Graphs, Heading, Instance, Problem, Solver};
 
 /// Whether a command has an instance or counterexample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +55,8 @@ pub struct Answer {
     pub bitwidth: Option<u32>,
     /// The bit width that the command states, if that is a smaller one.
     pub widened_from: Option<u32>,
+    /// For a `tcmc` command with a verdict, the graphs that it speaks of.
+    pub graphs: Option<Graphs>,
     /// For [`Verdict::Unsat`].
     pub caveats: Vec<Caveat>,
     /// With [`Fault::Undefined`], the instance of the facts on which the assertion has no value.
@@ -95,6 +97,7 @@ impl Answer {
             bound: None,
             bitwidth: None,
             widened_from: None,
+            graphs: None,
             caveats: Vec::new(),
             undefined_on: None,
             is_certified: None,
@@ -116,6 +119,8 @@ impl Answer {
         let problem = solver.problem();
         self.record_width(problem);
         self.is_temporal = problem.command().time != Time::Static || problem.has_built_in_bound();
+        self.graphs = problem.graphs();
+        self.is_temporal |= self.graphs == Some(Graphs::Whole);
         match finding {
             Finding::Instance(instance) => self.record_instance(instance),
             _ if self.count > 0 => {}

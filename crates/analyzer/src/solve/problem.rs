@@ -3,9 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use alnico_eval::Evaluator;
-use alnico_ir::{Command, CommandKind, MAX_BITWIDTH, Model, Semantics, SigId, Sizes, Steps, Time, Trace};
+use alnico_ir::{
+    Command, CommandKind, FieldId, MAX_BITWIDTH, Model, Relation, Semantics, SigId, Sizes, Steps, Time, Trace, TupleSet,
+};
 use alnico_kernel::{Control, ExportError, Format, Limit, Options, Search};
 use alnico_syntax::Diagnostic;
+use itertools::Itertools;
 
 use crate::listing::Narrator;
 use crate::notations::{Bare, Lowered, Program};
@@ -86,6 +89,9 @@ impl Problem {
     /// The command as another solver's input.
     pub fn export(&self, format: Format, options: &Options, control: &Control) -> Result<Vec<u8>, Fault> {
         let refuse = |message: String| Fault::Error(Diagnostic::error(self.heading.span, message));
+        if self.on_whole_graph().is_some() {
+            return Err(refuse("CTL on all reachable snapshots has no export; give a `DshSnapshot` scope".to_owned()));
+        }
         if self.grown().is_some() {
             return Err(refuse("a `check` with a growing scope is several problems; give it one size".to_owned()));
         }
@@ -131,6 +137,23 @@ impl Problem {
     pub(crate) fn rescoped(&self, command: Command) -> Result<Problem, Fault> {
         let problem = Problem::scoped(self.heading.clone(), Arc::clone(&self.lowered), command, self.semantics)?;
         Ok(Problem { widened_from: self.widened_from, ..problem })
+    }
+
+    /// Another model and command under the same heading.
+    pub(crate) fn lowered_anew(&self, lowered: Arc<dyn Lowered>) -> Result<Problem, Fault> {
+        let command = lowered.command().clone();
+        let problem = Problem::scoped(self.heading.clone(), lowered, command, self.semantics)?;
+        Ok(Problem { widened_from: self.widened_from, ..problem })
+    }
+
+    /// What the defined fields, which the kernel leaves empty, hold in each of so many states.
+    pub(crate) fn defined_values(&self, evaluator: &mut Evaluator, states: usize) -> Vec<(FieldId, usize, TupleSet)> {
+        let model = self.model();
+        let defined = model.fields.ids().filter(|&field| model.is_defined(Relation::Field(field)));
+        let value = |(field, state)| {
+            (field, state, evaluator.field_value(field, state).unwrap_or(TupleSet::empty(model.fields[field].ty.arity)))
+        };
+        defined.cartesian_product(0..states).map(value).collect()
     }
 
     /// If its goal is the runs of a program.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use alnico_eval::Gap;
-use alnico_ir::{Relation, Time, Trace, TupleSet};
+use alnico_ir::{Time, Trace};
 use alnico_kernel::{
     Cause, Control, Hazard, Hazards, Limit, Move, Options, Outcome, Probe, ProofSummary, Search, Statistics,
 };
@@ -13,6 +13,7 @@ use itertools::Itertools;
 
 use super::isomorphism::Classes;
 use super::{Fault, Instance, MemoryWatch, Problem, guarded, iterations};
+use crate::ctl::Decision;
 use crate::notations::Program;
 
 /// Finds the instances of a command one after another. It translates the command when first asked.
@@ -34,6 +35,8 @@ pub struct Solver {
     undefined_by: Option<Cause>,
     /// The first instance, if later ones come from another lowering and so may repeat it.
     first: Option<Instance>,
+    /// In place of a search, for CTL on all reachable snapshots.
+    decision: Option<Box<Decision>>,
 }
 
 /// What a search came to.
@@ -68,6 +71,7 @@ impl Solver {
             is_plain: false,
             undefined_by: None,
             first: None,
+            decision: None,
         }
     }
 
@@ -94,6 +98,10 @@ impl Solver {
 
     pub(crate) fn options(&self) -> &Options {
         &self.options
+    }
+
+    pub(crate) fn decision(&self) -> Option<&Decision> {
+        self.decision.as_deref()
     }
 
     /// The command, at the scope that the search has reached.
@@ -156,6 +164,9 @@ impl Solver {
 
     /// Where loops are unrolled, the first instance is cut down and the others come from a lowering made for listing.
     fn find_best(&mut self, direction: Move, control: &Control) -> Result<Finding, Fault> {
+        if self.problem.on_whole_graph().is_some() {
+            return self.decide(direction, control);
+        }
         let Some(first) = self.first.clone() else {
             let (is_first, started) = (!self.has_found && !self.is_plain, Instant::now());
             return Ok(match self.find_unguarded(direction, control)? {
@@ -175,6 +186,23 @@ impl Solver {
                 finding => return Ok(finding),
             }
         }
+    }
+
+    /// There is one graph to a scope, and so one instance at most.
+    fn decide(&mut self, direction: Move, control: &Control) -> Result<Finding, Fault> {
+        while let (None, Move::Next, Some(system)) = (&self.decision, direction, self.problem.on_whole_graph()) {
+            let decision = Decision::new(&self.problem, system, &self.options, control)?;
+            self.earlier.translating += decision.statistics.translating;
+            self.earlier.solving += decision.statistics.solving;
+            match (decision.instance.clone(), self.problem.grown()) {
+                (None, Some(grown)) => self.problem = Arc::new(grown?),
+                (instance, _) => {
+                    self.decision = Some(Box::new(decision));
+                    return Ok(instance.map_or(Finding::None, Finding::Instance));
+                }
+            }
+        }
+        Ok(Finding::None)
     }
 
     fn make_enumerable(&mut self) {
@@ -241,12 +269,9 @@ impl Solver {
             let what = format!("the solver's instance failed its re-check: {violation}");
             return Err(Fault::internal(&what, violation.span));
         }
-        let model = self.problem.model();
-        let defined = model.fields.ids().filter(|&field| model.is_defined(Relation::Field(field)));
-        let places = defined.cartesian_product(0..trace.states.len());
-        let values: Vec<_> = places.map(|(field, state)| (field, state, evaluator.field_value(field, state))).collect();
-        for (field, state, value) in values {
-            trace.states[state].fields[field] = value.unwrap_or(TupleSet::empty(model.fields[field].ty.arity));
+        let defined = self.problem.defined_values(&mut evaluator, trace.states.len());
+        for (field, state, value) in defined {
+            trace.states[state].fields[field] = value;
         }
         tracing::debug!(elapsed = ?started.elapsed(), "re-checked");
         let mut instance = Instance::new(Arc::clone(&self.problem), trace);

@@ -28,6 +28,9 @@ impl<I> Line<I> {
             checked_steps: answer.checked_steps,
             count: answer.count,
             bitwidth: answer.bitwidth,
+            graphs: answer
+                .graphs
+                .map(|it| if it == alnico_analyzer::Graphs::Whole { "whole" } else { "partial" }.into()),
             certified: answer.is_certified,
             every_scope: generality.map(|_| proof.is_some()),
             invariant: proof.map(|proof| proof.invariant.clone()),

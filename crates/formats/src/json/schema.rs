@@ -39,6 +39,9 @@ pub struct Line<I = Instance> {
     /// The bit width at which the answer was found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bitwidth: Option<u32>,
+    /// For a `tcmc` command: `whole` for the graph of all reachable snapshots, `partial` for those that fit its scope.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub graphs: Option<String>,
     /// With `--certify`: whether the verdict is `unsat`, and its proof was checked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub certified: Option<bool>,

@@ -92,6 +92,7 @@ impl Whole<'_> {
                 rewriter.path_aliases.push(alias.into());
             } else if path.starts_with("util/tcmc") && method == Method::Tcmc {
                 rewriter.has_path_nodes |= path.ends_with("_path");
+                rewriter.has_fairness |= path.starts_with("util/tcmcfc");
                 graph = Some(alias.to_owned());
                 opens.push(open);
             } else if !is_ctl_module(&open) && method != Method::Electrum {

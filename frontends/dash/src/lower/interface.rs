@@ -10,6 +10,7 @@ pub struct Interface {
 }
 
 /// A predicate whose first parameters are snapshots, and whose body speaks of the `var` relations all the same.
+#[derive(Clone, Debug)]
 pub struct Facade {
     pub name: String,
     /// Whether it has a second snapshot, for the primes.

@@ -37,6 +37,15 @@ pub struct System {
     /// The `one` signature of each leaf state, event and transition.
     pub(crate) atom_sigs: FxHashMap<NodeId, SigId>,
     pub(crate) snapshots: Option<Snapshots>,
+    /// Under `tcmc`, for the commands that speak of all reachable snapshots.
+    pub(crate) timed: Option<Arc<Timed>>,
+}
+
+/// A system before its snapshots became atoms. Its terms are those of the finished one.
+#[derive(Debug)]
+pub(crate) struct Timed {
+    pub system: System,
+    pub facades: FxHashMap<FunctionId, Facade>,
 }
 
 #[derive(Clone, Debug)]
@@ -97,8 +106,14 @@ impl System {
             functions,
             atom_sigs,
             snapshots: None,
+            timed: None,
         };
         system.add_machine(behaviour);
+        if method == Method::Tcmc {
+            let facades = interface.facades.iter().map(|it| (system.functions[&it.name], it.clone())).collect();
+            let timed = System { method: Method::Electrum, ..system.clone() };
+            system.timed = Some(Arc::new(Timed { system: timed, facades }));
+        }
         if method != Method::Electrum {
             system.add_snapshots(&interface.facades).map_err(|error| Diagnostic::error(error.span, error.message))?;
         }

@@ -153,7 +153,8 @@ fn operand<'a>(expr: Part<'a, Expr>, prefixes: Vec<&'a str>) -> Part<'a, Expr> {
     });
     let is_prefix = move |tokens: Tokens| {
         let starts_formula = matches!(kind_at(tokens, 1), Kind::Name | Kind::LeftParen | Kind::LeftBrace | Kind::Not)
-            || matches!(kind_at(tokens, 1), Kind::All | Kind::Some | Kind::No | Kind::One | Kind::Lone | Kind::Hash);
+            || matches!(kind_at(tokens, 1), Kind::All | Kind::Some | Kind::No | Kind::One | Kind::Lone | Kind::Hash)
+            || kind_at(tokens, 1) == Kind::Let;
         starts_formula && prefixes.contains(&tokens[0].text)
     };
     let ctl = ahead(is_prefix).ignore_then(path()).then(expr).map_with(|(operator, operand), extra| {

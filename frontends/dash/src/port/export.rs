@@ -9,7 +9,7 @@ use alnico_transform::retime::{Retimer, StateAtoms, StateInstant};
 use itertools::Itertools;
 
 use crate::lower::system::is_behaviour;
-use crate::names::{GRAPH_SNAPSHOT, STEP, internal};
+use crate::names::{GRAPH_SNAPSHOT, SNAPSHOT, STEP, internal};
 use crate::{Method, System};
 
 /// One part for each method among `commands`, which are given with their places in the text.
@@ -64,6 +64,11 @@ fn reject_declarations_over(model: &Model, snapshots: SigId) -> Ported<()> {
 impl System {
     fn document<'c>(&self, commands: impl Iterator<Item = &'c Command>) -> Ported<Document> {
         let port = |command: &Command| {
+            if self.asks_about_whole_graph(command) {
+                return command.refuse(format!(
+                    "only Dash+ has CTL on all reachable snapshots; with a `{SNAPSHOT}` scope the command can be ported"
+                ));
+            }
             Ok(Command { time: if command.is_lasso() { command.time } else { Time::Static }, ..command.clone() })
         };
         let mut model = self.checked.model.clone();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use alnico_ir::{Arena, AtomKind, SigId, State, Trace, TupleSet, Witness};
+use alnico_ir::{State, Trace, TupleSet, Witness};
 use itertools::Itertools;
 
 use super::encoding::Encoding;
@@ -90,15 +90,7 @@ impl Solution {
     pub fn decode(&self, encoding: &Encoding) -> Trace {
         let (unrolling, system) = (&encoding.unrolling, &encoding.unrolling.system);
         let value = |relation: &Matrix, state| system.layout.value(relation, |cell| unrolling.value(cell, state));
-        let state = |state| {
-            let mut sigs: Arena<SigId, _> = system.layout.sigs.values().map(|it| value(it, state)).collect();
-            // The layout's `univ` has every atom that the scopes allow; a state's has those in use.
-            sigs[SigId::UNIV] = sigs[SigId::UNIV].filter(|atom| match system.layout.universe[atom[0]] {
-                AtomKind::Object(sig) => sigs[sig].contains(atom),
-                _ => true,
-            });
-            State { sigs, fields: system.layout.fields.values().map(|relation| value(relation, state)).collect() }
-        };
+        let state = |state| system.layout.state(|cell| unrolling.value(cell, state));
         let witnesses = system.layout.witnesses.iter().flat_map(|witness| {
             let is_frozen = witness.cells.lits().all(|cell| system.circuit.is_frozen(cell));
             let values = (0..if is_frozen { 1 } else { self.states.len() }).map(|state| value(&witness.cells, state));

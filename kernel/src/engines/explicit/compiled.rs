@@ -12,7 +12,7 @@ use crate::translate::system::System;
 use crate::{Control, Limit};
 
 /// The work that compiling may take, some two seconds, and then listing the first states.
-const MOST_WORK_TO_COMPILE: u64 = 700_000;
+pub const MOST_WORK_TO_COMPILE: u64 = 700_000;
 const MOST_WORK_TO_LIST: u64 = 300_000;
 
 pub struct Compiled {

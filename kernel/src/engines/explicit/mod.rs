@@ -7,21 +7,25 @@ mod actions;
 mod breadth;
 mod compiled;
 mod cycles;
+mod digraph;
 mod program;
 mod renaming;
 mod slice;
 mod states;
 mod unknowns;
 mod walks;
+mod whole;
 
 use std::sync::Arc;
 
 use self::breadth::{Breadth, Visit};
 use self::compiled::Compiled;
 use self::cycles::{Fairness, Graph};
+pub use self::digraph::{Digraph, Lasso};
 use self::renaming::Renamings;
 use self::slice::Hidden;
 use self::walks::Walks;
+pub use self::whole::{Classes, StateGraph};
 use super::bounded::{Ending, Follower};
 use super::engine::{Conclusion, Engine};
 use crate::circuit::Lit;

@@ -142,15 +142,15 @@ fn influence(
     }
 }
 
-struct Copier<'a> {
+pub struct Copier<'a> {
     old: &'a Circuit,
-    circuit: Circuit,
+    pub circuit: Circuit,
     /// By gate, and whether it is said of the next state.
     images: FxHashMap<(Lit, bool), Lit>,
 }
 
 impl<'a> Copier<'a> {
-    fn new(old: &'a Circuit, bits: Bits, inputs: &[Lit], choices: &[Lit]) -> Copier<'a> {
+    pub fn new(old: &'a Circuit, bits: Bits, inputs: &[Lit], choices: &[Lit]) -> Copier<'a> {
         let (mut circuit, mut images) = (Circuit::default(), FxHashMap::default());
         while circuit.len() < bits.next(bits.latches).gate() {
             circuit.input(true);
@@ -163,7 +163,7 @@ impl<'a> Copier<'a> {
         Copier { old, circuit, images }
     }
 
-    fn copy_all(&mut self, lits: &[Lit], is_next: bool) -> Vec<Lit> {
+    pub fn copy_all(&mut self, lits: &[Lit], is_next: bool) -> Vec<Lit> {
         lits.iter().map(|&lit| self.copy(lit, is_next)).collect()
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use alnico_ir::{Arena, Atom, FieldId, SigId, TupleSet, Universe, VarId};
+use alnico_ir::{Arena, Atom, AtomKind, FieldId, SigId, State, TupleSet, Universe, VarId};
 
 use super::given::Given;
 use super::matrix::{EVERY_INTEGER, Matrix, Tuple};
@@ -78,6 +78,17 @@ impl Layout {
             }
         }
         TupleSet::from_unsorted(relation.arity, atoms)
+    }
+
+    /// The state whose cells have these values.
+    pub fn state(&self, is_true: impl Fn(Lit) -> bool) -> State {
+        let mut sigs: Arena<SigId, _> = self.sigs.values().map(|relation| self.value(relation, &is_true)).collect();
+        // The layout's `univ` has every atom that the scopes allow; a state's has those in use.
+        sigs[SigId::UNIV] = sigs[SigId::UNIV].filter(|atom| match self.universe[atom[0]] {
+            AtomKind::Object(sig) => sigs[sig].contains(atom),
+            _ => true,
+        });
+        State { sigs, fields: self.fields.values().map(|relation| self.value(relation, &is_true)).collect() }
     }
 
     /// The sorted tuples of the cells that are true where a relation has this value. If it cannot have it, some of

@@ -39,6 +39,10 @@ struct Narrowed {
 pub(crate) fn minimal(solver: &Solver, options: &Options, control: &Control) -> Core {
     let problem = solver.problem();
     let Weakened { model, command, constraints, switches } = Weakener::new(problem, &|_| Fate::Switched).run();
+    // The probes would ask about partial graphs.
+    if problem.on_whole_graph().is_some() {
+        return Core { members: constraints, is_minimal: false };
+    }
     let mut narrowed = Narrowed { needed: Vec::new(), open: constraints };
     let is_bounded = !matches!(
         command.time,

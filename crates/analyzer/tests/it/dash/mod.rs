@@ -1,6 +1,9 @@
 //! Dash+: what the random statecharts do not reach.
 
 mod chart;
+mod ctl;
+mod ctl_checker;
+mod ctl_random;
 mod generate;
 mod interpreter;
 pub mod random;
@@ -86,7 +89,11 @@ fn ctl_variants_restrict_the_paths() {
         "open util/tcmcfc[DshSnapshot] {chart} check {{ fc = atB implies ctlfc_mc[af[atB]] }} for 4 DshSnapshot"
     ));
     for variant in ["path", "subgraph"] {
-        holds(&format!("open util/tcmc_{variant}[DshSnapshot] {chart} check {{ ctl_mc[af[atB]] }} for 3 expect 1"));
+        for scope in ["3", "3 but 3 DshSnapshot"] {
+            holds(&format!(
+                "open util/tcmc_{variant}[DshSnapshot] {chart} check {{ ctl_mc[af[atB]] }} for {scope} expect 1"
+            ));
+        }
     }
 }
 

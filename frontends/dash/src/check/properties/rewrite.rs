@@ -24,6 +24,8 @@ pub struct Rewriter<'a> {
     pub path_aliases: Vec<String>,
     /// Whether the user opened a module that has `PathNode`.
     pub has_path_nodes: bool,
+    /// Whether the user opened one with fairness, whose `ctl_mc` has another name.
+    pub has_fairness: bool,
     /// The snapshot that the statechart's own names refer to, where they may be used.
     clock: Option<Clock<'static>>,
     locals: Vec<String>,
@@ -36,7 +38,7 @@ impl<'a> Rewriter<'a> {
     pub fn new(controls: &'a Controls<'a>, method: Method, declared: &'a FxHashSet<String>) -> Rewriter<'a> {
         let generated = controls.chart.nodes.iter().map(|(id, node)| (node.generated.as_str(), id)).collect();
         let (path_aliases, locals, mentioned, diagnostics) = Default::default();
-        let (has_path_nodes, clock) = (false, None);
+        let (has_path_nodes, has_fairness, clock) = (false, false, None);
         Rewriter {
             controls,
             method,
@@ -44,6 +46,7 @@ impl<'a> Rewriter<'a> {
             generated,
             path_aliases,
             has_path_nodes,
+            has_fairness,
             clock,
             locals,
             mentioned,
@@ -116,7 +119,9 @@ impl<'a> Rewriter<'a> {
         }
         self.clock = Some(Clock::At(CURRENT));
         let set = self.snapshots_where(expr.clone());
-        *expr = Expr { span: expr.span, ..make::call("ctl_mc", vec![set]) };
+        let holds_initially = if self.has_fairness { "ctlfc_mc" } else { "ctl_mc" };
+        *expr = Expr { span: expr.span, ..make::call(holds_initially, vec![set]) };
+        self.clock = None;
     }
 
     fn snapshots_where(&mut self, mut formula: Expr) -> Expr {
