@@ -163,9 +163,15 @@ impl Proved {
             (Attempt { obstacle: None, .. }, Ok(Some(_))) => {
                 return Err(Fault::internal("a check was both proved and refuted", self.answer.heading.span));
             }
-            (attempt @ Attempt { obstacle: None, .. }, _) => return Ok(self.accept(attempt, inputs, settings, control)),
+            (attempt @ Attempt { obstacle: None, .. }, _) => {
+                self.accept(attempt, inputs, settings, control);
+                return Ok(());
+            }
             (_, Ok(Some(catch))) if is_by_hand => return Err(self.stumble(induction.as_ref(), catch, control)),
-            (_, Ok(Some(catch))) => return Ok(self.refute(catch, inputs)),
+            (_, Ok(Some(catch))) => {
+                self.refute(catch, inputs);
+                return Ok(());
+            }
             (_, Err(fault @ (Fault::Error(_) | Fault::Stopped(Limit::Solver(_))))) => return Err(fault),
             (Attempt { obstacle: Some(obstacle), .. }, _) => obstacle,
         };
