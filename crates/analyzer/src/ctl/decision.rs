@@ -52,7 +52,11 @@ impl Decision {
         let translating = started.elapsed();
 
         let graph = StateGraph::new(paths.model(), paths.command(), paths.sizes(), &runs.taken, &options, control)?;
-        tracing::info!("{}: {} reachable snapshots in {:.1?}", asked.heading(), graph.states(), started.elapsed());
+        tracing::info!("{}: found {} snapshots in {:.1?}", asked.heading(), graph.states(), started.elapsed());
+        // A part of the graph can show that there are paths, but never that there are none.
+        if let Some(limit) = graph.cut_short().filter(|_| !is_existential) {
+            return Err(limit.clone().into());
+        }
         let mut labeller = Labeller::new(&paths, &graph, fair.as_ref(), control)?;
         let [facts, premise, goal] = [facts, premise, goal].map(|formula| labeller.label(&formula, &[]));
         let labels = Labels { facts: facts?, premise: premise?, goal: goal? };
@@ -60,6 +64,9 @@ impl Decision {
         let (mut instances, mut vacuity, mut doubt) = (Vec::new(), None, None);
         let starts = initial_states(&graph, &[&labels.facts, &labels.premise, &labels.goal]);
         if starts.is_empty() {
+            if let Some(limit) = graph.cut_short() {
+                return Err(limit.clone().into());
+            }
             vacuity = labels.vacuity(&labeller, fair.is_some(), asked)?;
             doubt = labels.doubt(&graph, needs_steps, asked).filter(|_| vacuity.is_none());
         } else {

@@ -23,6 +23,8 @@ pub(super) struct Branch {
     pub states: Vec<u32>,
     pub loop_to: Option<usize>,
     pub claim: Option<Claim>,
+    /// How many of its legs were each sought as a shortest way.
+    searches: usize,
 }
 
 /// The innermost part of the formula that a branch is about.
@@ -51,6 +53,11 @@ pub(super) fn tree(labeller: &Labeller, label: &Label, initial: &[u32]) -> Resul
 }
 
 impl Branch {
+    /// A loop is not sought as a shortest one, and the nearest end of one leg need not suit the next.
+    pub fn may_be_shortened(&self) -> bool {
+        self.loop_to.is_some() && self.states.len() > 1 || self.searches > 1
+    }
+
     fn is_path(&self) -> bool {
         self.states.len() > 1 || self.loop_to.is_some()
     }
@@ -94,12 +101,13 @@ impl Explainer<'_> {
                 let way = steps.way_to(sources, |state| q.holds[state as usize], |state| p.holds[state as usize]);
                 let way = way.expect("the label says that there is one");
                 let (before, end) = way.split_at(way.len() - 1);
-                let tree = after(before, self.explain(q, true, end)?);
+                let tree = after_search(before, self.explain(q, true, end)?);
                 self.with_forks(tree, before, p)
             }
             (Operator::Globally | Operator::Fair, true, operands) => {
                 let lasso = steps.lasso(sources[0], &label.holds, &self.labeller.fairness, self.labeller.control)?;
-                let tree = vec![Branch { states: lasso.states.clone(), loop_to: Some(lasso.head), claim: None }];
+                let tree =
+                    vec![Branch { states: lasso.states.clone(), loop_to: Some(lasso.head), claim: None, searches: 0 }];
                 match operands {
                     [p] => self.with_forks(tree, &lasso.states, p),
                     _ => Ok(tree),
@@ -119,7 +127,7 @@ impl Explainer<'_> {
         let is_initial = |&state: &u32| (state as usize) < labeller.graph.initial();
         starts.truncate(starts.partition_point(is_initial).max(1));
         let way = labeller.graph.path_to(starts[0]);
-        Ok(after(&way[..way.len() - 1], self.below_root(p, true, &starts)?))
+        Ok(after_search(&way[..way.len() - 1], self.below_root(p, true, &starts)?))
     }
 
     fn below_root(&mut self, label: &Label, value: bool, sources: &[u32]) -> Result<Tree, Fault> {
@@ -206,12 +214,20 @@ fn asks_for_a_path(label: &Label, value: bool) -> bool {
 }
 
 fn leaf(state: u32) -> Tree {
-    vec![Branch { states: vec![state], loop_to: None, claim: None }]
+    vec![Branch { states: vec![state], loop_to: None, claim: None, searches: 0 }]
 }
 
 /// Those of the states in which the label has this value.
 fn having(label: &Label, value: bool, states: &[u32]) -> Vec<u32> {
     states.iter().copied().filter(|&state| label.holds[state as usize] == value).collect()
+}
+
+/// As [`after`], for a way that is a shortest one to where the tree could start.
+fn after_search(way: &[u32], mut tree: Tree) -> Tree {
+    for branch in &mut tree {
+        branch.searches += usize::from(!way.is_empty());
+    }
+    after(way, tree)
 }
 
 /// The tree, with a way to its root before each branch.

@@ -51,7 +51,9 @@ pub(super) fn instance(
     for (field, state, value) in defined {
         trace.states[state].fields[field] = value;
     }
-    Ok(Instance::new(Arc::new(problem), trace))
+    let mut instance = Instance::new(Arc::new(problem), trace);
+    instance.may_be_shortened = branch.may_be_shortened();
+    Ok(instance)
 }
 
 fn blame(model: &Model, claim: &Claim) -> Blame {

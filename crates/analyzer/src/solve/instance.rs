@@ -11,7 +11,7 @@ use crate::Problem;
 pub struct Instance {
     problem: Arc<Problem>,
     trace: Arc<Trace>,
-    pub(super) may_be_shortened: bool,
+    pub(crate) may_be_shortened: bool,
     pub(crate) scope: Option<String>,
 }
 

@@ -23,6 +23,13 @@ pub struct Graph {
     pub steps: Digraph,
 }
 
+/// The part of a graph that has been found.
+pub struct Exploration {
+    pub states: States,
+    /// Sorted and distinct.
+    steps: Vec<(u32, u32)>,
+}
+
 /// A way to find the steps from a state.
 pub trait Successors {
     /// Adds the successors of at most [`LANES`] states, and gives the two ends of each step.
@@ -52,37 +59,41 @@ impl Successors for Running<'_> {
     }
 }
 
-impl Graph {
-    /// `None` if it is too large.
-    pub fn of(compiled: &Compiled, control: &Control) -> Result<Option<Graph>, Limit> {
-        Graph::explore(
-            compiled.initial.clone(),
-            &mut Running { machine: compiled.machine(), step: &compiled.step },
-            control,
-        )
+impl Exploration {
+    pub fn new(initial: States) -> Exploration {
+        Exploration { states: initial, steps: Vec::new() }
     }
 
-    /// All that can be reached from `states`; `None` if it is too much.
-    pub fn explore(
-        mut states: States,
-        successors: &mut dyn Successors,
-        control: &Control,
-    ) -> Result<Option<Graph>, Limit> {
-        let (mut all_steps, mut visited) = (Vec::new(), 0);
-        while visited < states.len() {
-            let batch = visited..states.len().min(visited + LANES);
+    /// Adds all that can be reached, and says whether there was room for it.
+    pub fn run(&mut self, successors: &mut dyn Successors, control: &Control) -> Result<bool, Limit> {
+        let mut visited = 0;
+        while visited < self.states.len() {
+            let batch = visited..self.states.len().min(visited + LANES);
             visited = batch.end;
-            let mut steps = successors.of(batch, &mut states, control)?;
+            let mut steps = successors.of(batch, &mut self.states, control)?;
             control.spend(steps.len() / STEPS_PER_WORK)?;
-            control.report(|progress| progress.states = states.len());
-            if !has_room(&states, all_steps.len() + steps.len()) {
-                return Ok(None);
+            control.report(|progress| progress.states = self.states.len());
+            if !has_room(&self.states, self.steps.len() + steps.len()) {
+                return Ok(false);
             }
             steps.sort_unstable();
             steps.dedup();
-            all_steps.append(&mut steps);
+            self.steps.append(&mut steps);
         }
-        Ok(Some(Graph { steps: Digraph::new(states.len(), &all_steps), states }))
+        Ok(true)
+    }
+
+    pub fn into_graph(self) -> Graph {
+        Graph { steps: Digraph::new(self.states.len(), &self.steps), states: self.states }
+    }
+}
+
+impl Graph {
+    /// `None` if it is too large.
+    pub fn of(compiled: &Compiled, control: &Control) -> Result<Option<Graph>, Limit> {
+        let mut exploration = Exploration::new(compiled.initial.clone());
+        let is_whole = exploration.run(&mut Running { machine: compiled.machine(), step: &compiled.step }, control)?;
+        Ok(is_whole.then(|| exploration.into_graph()))
     }
 
     /// A path from an initial state whose last state steps back to one of its own, round a fair cycle.

@@ -280,6 +280,18 @@ fn steps_that_do_not_fit_the_bit_width_make_no_counterexample() {
 }
 
 #[test]
+fn a_part_of_a_large_graph_shows_paths_but_never_their_absence() {
+    // Each snapshot has 2^13 successors.
+    let model = "sig V {}  state R { env x: set V  init { no x }  default state A { trans t { goto B } } state B {} }";
+    let verdict = |formula: &str| {
+        solve(&load_as("m.dsh", &format!("{model} check {{ {formula} }} for exactly 13 V")), &Settings::default())
+            .1
+            .verdict
+    };
+    assert_eq!(["ag A", "ag (A or B)", "ag ex B"].map(verdict), [Verdict::Sat, Verdict::Unknown, Verdict::Unknown]);
+}
+
+#[test]
 fn what_is_not_ctl_is_unknown() {
     tells(
         RING,

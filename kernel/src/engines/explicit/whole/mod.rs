@@ -1,4 +1,4 @@
-//! The graph of all the states that a command's runs reach, with nothing left out and nothing added.
+//! The graph of all the states that a command's runs reach, with nothing added, and nothing left out unless it says so.
 //!
 //! A slice may have more paths than its system, which is harmless in a search for one path but not where a formula also
 //! says that there is none. Here a state has every cell of every relation, and only those.
@@ -14,7 +14,7 @@ use itertools::Itertools;
 use self::solving::Solving;
 use self::step::Step;
 use super::breadth::MOST_BYTES;
-use super::cycles::Graph;
+use super::cycles::{Exploration, Graph};
 use super::digraph::Digraph;
 use super::states::{States, bit};
 use crate::circuit::{Gate, Lit};
@@ -22,7 +22,7 @@ use crate::translate::ground::Matrix;
 use crate::translate::system::System;
 use crate::{Control, Failure, Hazards, Levers, Limit, Options};
 
-/// The work that finding the graph may take, about a minute.
+/// The work that finding the graph may take. See [`Control::with_budget`].
 const MOST_WORK: u64 = 20_000_000;
 
 /// The initial states come first, and the others follow breadth first.
@@ -31,6 +31,7 @@ pub struct StateGraph {
     cells: Cells,
     graph: Graph,
     initial: usize,
+    cut_short: Option<Limit>,
 }
 
 /// The states, sorted by the values of some relations.
@@ -69,25 +70,32 @@ impl StateGraph {
         let options = Options { levers, ..options.clone() };
         let system = Arc::new(System::translate(model, command, sizes, &options, None, control)?);
         let cells = Cells::of(&system);
-        let give_up = |message: String| Err(Limit::Size { message, span: command.name.span }.into());
+        let limit = |message: String| Limit::Size { message, span: command.name.span };
         if system.latches.iter().any(|&latch| cells.bit(latch).is_none()) {
-            return give_up("the step depends on more than the state that it starts from".to_owned());
+            return Err(limit("the step depends on more than the state that it starts from".to_owned()).into());
         }
         let selectors = selectors.iter().flat_map(|&field| system.layout.fields[field].lits()).collect_vec();
-        let found = explore(&system, &cells, &selectors, &options, &control.with_budget(MOST_WORK));
+        let budget = control.with_budget(MOST_WORK);
+        let mut exploration = Exploration::new(States::new(cells.inputs.len()));
+        let listed = solving::add_initial_states(&mut exploration.states, &system, &cells, options.symmetry, &budget);
+        let initial = exploration.states.len();
+        let is_whole = listed.and_then(|()| explore(&mut exploration, &system, &cells, &selectors, &options, &budget));
         control.check()?;
-        let states = control.progress().states;
-        match found {
-            Ok(Some((graph, initial))) => Ok(StateGraph { system, cells, graph, initial }),
-            Ok(None) => give_up(format!(
-                "the graph of reachable states does not fit {} MB; {states} states were found",
-                MOST_BYTES >> 20
-            )),
-            Err(Limit::Work) => {
-                give_up(format!("the graph of reachable states takes too much work; {states} states were found"))
-            }
-            Err(limit) => Err(limit.into()),
-        }
+        let obstacle = match is_whole {
+            Ok(true) => None,
+            Ok(false) => Some(format!("does not fit {} MB", MOST_BYTES >> 20)),
+            Err(Limit::Work) => Some("takes too much work".to_owned()),
+            Err(other) => return Err(other.into()),
+        };
+        let found = exploration.states.len();
+        let cut_short =
+            obstacle.map(|it| limit(format!("the graph of reachable states {it}; {found} states were found")));
+        Ok(StateGraph { system, cells, graph: exploration.into_graph(), initial, cut_short })
+    }
+
+    /// Why some states and steps are missing, if any are. Those that it has are real even then.
+    pub fn cut_short(&self) -> Option<&Limit> {
+        self.cut_short.as_ref()
     }
 
     pub fn states(&self) -> usize {
@@ -155,24 +163,27 @@ impl StateGraph {
     }
 }
 
-/// The graph and the number of its initial states. A step that cannot be compiled is left to the solver.
+/// As [`Exploration::run`]. A step that cannot be compiled is left to the solver.
 fn explore(
+    exploration: &mut Exploration,
     system: &Arc<System>,
     cells: &Cells,
     selectors: &[Lit],
     options: &Options,
     control: &Control,
-) -> Result<Option<(Graph, usize)>, Limit> {
-    let initial = solving::initial_states(system, cells, options.symmetry, control)?;
-    let count = initial.len();
-    let step =
-        if options.levers.has(Levers::EXPLICIT) { Step::compile(system, cells, selectors, control)? } else { None };
-    tracing::debug!(bits = cells.inputs.len(), initial = count, is_compiled = step.is_some(), "exploring");
-    let graph = match &step {
-        Some(step) => Graph::explore(initial, &mut step.running(), control)?,
-        None => Graph::explore(initial, &mut Solving::new(system, cells, control)?, control)?,
-    };
-    Ok(graph.map(|graph| (graph, count)))
+) -> Result<bool, Limit> {
+    let may_compile = options.levers.has(Levers::EXPLICIT);
+    let step = if may_compile { Step::compile(system, cells, selectors, control)? } else { None };
+    tracing::debug!(
+        bits = cells.inputs.len(),
+        initial = exploration.states.len(),
+        is_compiled = step.is_some(),
+        "exploring"
+    );
+    match &step {
+        Some(step) => exploration.run(&mut step.running(), control),
+        None => exploration.run(&mut Solving::new(system, cells, control)?, control),
+    }
 }
 
 impl Cells {

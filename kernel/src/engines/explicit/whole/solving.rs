@@ -28,15 +28,18 @@ pub struct Solving<'a> {
     states_asked: usize,
 }
 
-pub fn initial_states(system: &Arc<System>, cells: &Cells, symmetry: u32, control: &Control) -> Result<States, Limit> {
+pub fn add_initial_states(
+    states: &mut States,
+    system: &Arc<System>,
+    cells: &Cells,
+    symmetry: u32,
+    control: &Control,
+) -> Result<(), Limit> {
     let (mut sat, variables) = first_states(system, symmetry, &cells.inputs, control)?;
-    let mut states = States::new(variables.len());
     let add = |state: &[u64]| {
         states.add(state, None);
-        control.report(|progress| progress.states = states.len());
     };
-    list(&mut sat, Vec::new(), &variables, add, control)?;
-    Ok(states)
+    list(&mut sat, Vec::new(), &variables, add, control)
 }
 
 impl<'a> Solving<'a> {
