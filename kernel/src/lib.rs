@@ -16,6 +16,7 @@ mod moves;
 mod options;
 mod outcome;
 mod progress;
+mod runs;
 #[cfg(test)]
 mod samples;
 mod sat;
@@ -32,6 +33,7 @@ pub use moves::*;
 pub use options::*;
 pub use outcome::*;
 pub use progress::Progress;
+pub use runs::{Arrival, Census, Run, Runner, Sampling, Snapshot, Tally, Trail, Way};
 pub use sat::{Certifier, ExternalSolver, Sat, SatLit, Tuning};
 pub use schedule::pool::{Pool, Seat};
 pub use search::*;

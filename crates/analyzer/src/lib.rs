@@ -15,6 +15,8 @@
 //! | Get verdicts with notes and cores | [`Batch`] |
 //! | Prove a check for every scope | [`Spec::prove`] |
 //! | Move between traces, and back | [`Explorer`] |
+//! | Run a model forwards | [`Spec::simulate`], or a [`Stepper`] |
+//! | Check a log against it | [`Validator`] |
 //! | Evaluate text on an instance | [`Listing::evaluate`] |
 //! | Read raw tuples, or build a model without text | [`Instance::trace`], [`ir`] and [`Problem::from_ir`] |
 
@@ -29,12 +31,13 @@ mod load;
 mod notations;
 mod port;
 mod prove;
+mod run;
 mod solve;
 
 pub use alnico_electrum::Idiom;
 pub use alnico_kernel::{
     Certifier, Control, ExternalSolver, Format as ExportFormat, Levers, Limit, Move, Options, Pin, Progress,
-    ProofSummary, Refutation, Shard, Statistics,
+    ProofSummary, Refutation, Sampling, Shard, Snapshot, Statistics,
 };
 pub use alnico_prover::SmtSolver;
 pub use alnico_syntax::{Diagnostic, Disk, Loader, Memory, Severity, Sources, Span, TextSize};
@@ -47,6 +50,7 @@ pub use crate::load::{Heading, Inspection, LoadOptions, Rejected, Resize, Spec};
 pub use crate::notations::Notation;
 pub use crate::port::{Comparison, Port, Replay, Target};
 pub use crate::prove::{DEFAULT_PROOF_TIME, Generality, Proved, Proving, Stumble};
+pub use crate::run::{BadEntry, Entry, Mismatch, Offer, Simulation, Stepper, Strategy, Tuples, Validator};
 pub use crate::solve::{
     Answer, Batch, Caveat, Event, Fault, Finding, Instance, Problem, Settings, Solver, SolverCommand, Verdict,
     limit_memory, with_large_stack,

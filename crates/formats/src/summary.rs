@@ -2,7 +2,7 @@
 
 use alnico_analyzer::ir::{CommandKind, Time};
 use alnico_analyzer::{
-    Answer, Caveat, Core, Fault, Generality, Graphs, Heading, Instance, Remarks, Sources, Span, Verdict,
+    Answer, Caveat, Core, Fault, Generality, Graphs, Heading, Instance, Remarks, Simulation, Sources, Span, Verdict,
 };
 use itertools::Itertools;
 
@@ -89,6 +89,32 @@ fn partial_graphs(graphs: Graphs) -> String {
     let Graphs::Partial { snapshots, is_exact } = graphs else { return String::new() };
     let size = counted(snapshots as usize, "snapshot");
     format!(" among the partial graphs of {} {size}", if is_exact { "exactly" } else { "at most" })
+}
+
+/// What a simulation came to, but for an instance that it found: its verdict, its coverage and its notes.
+pub fn simulation(simulation: &Simulation, sources: &Sources, palette: Palette) -> String {
+    let Simulation { answer: given, coverage, notes, .. } = simulation;
+    let done = match simulation.distinct_states {
+        Some(states) => counted(states, "state"),
+        None => counted(simulation.traces, "run"),
+    };
+    let mut text = match given.verdict {
+        Verdict::Sat => String::new(),
+        Verdict::Unknown if given.fault.is_none() => {
+            line(&given.heading, &palette.paint(DOUBTFUL, format!("unknown: {done} met no {}", noun(&given.heading))))
+        }
+        _ => answer(given, sources, palette),
+    };
+    if !coverage.is_empty() {
+        let [names, digits] = [
+            coverage.keys().map(|name| name.chars().count()).max(),
+            coverage.values().map(|count| count.to_string().len()).max(),
+        ]
+        .map(Option::unwrap_or_default);
+        text += &format!("  steps taken in {done}:\n");
+        text.extend(coverage.iter().map(|(name, count)| format!("    {name:names$}  {count:digits$}\n")));
+    }
+    text + &remarks(&Remarks { notes: notes.clone(), ..Remarks::default() }, sources, palette)
 }
 
 /// How far the lack of an instance goes.

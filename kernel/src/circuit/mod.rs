@@ -314,6 +314,17 @@ impl Circuit {
         conjuncts
     }
 
+    /// For a conjunction of inputs, whose values are given.
+    pub fn value_of_cell(&self, cell: Lit, input: &impl Fn(Lit) -> bool) -> bool {
+        let value = match self.gate(cell) {
+            Gate::True => true,
+            Gate::Input => input(cell.unsigned()),
+            Gate::And => self.operands(cell).iter().all(|&operand| self.value_of_cell(operand, input)),
+            _ => unreachable!("a cell is a conjunction of inputs"),
+        };
+        value != cell.is_negated()
+    }
+
     /// Marks the gates that `roots` read, themselves included.
     pub fn cone(&self, roots: impl IntoIterator<Item = Lit>) -> Vec<bool> {
         let mut is_read = vec![false; self.len()];

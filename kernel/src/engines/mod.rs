@@ -3,7 +3,7 @@
 pub mod bounded;
 mod cases;
 mod engine;
-mod explicit;
+pub mod explicit;
 mod linear;
 mod partners;
 pub mod portfolio;

@@ -103,15 +103,8 @@ impl Unrolling {
 
     /// The value of a gate in the last solution, from those of the inputs. An input in no clause is false.
     pub fn value(&self, lit: Lit, state: usize) -> bool {
-        let circuit = &self.system.circuit;
-        let operand = |position: usize| self.value(circuit.operands(lit)[position], state);
-        let value = match circuit.gate(lit) {
-            Gate::True => true,
-            Gate::Input => self.known(lit.unsigned(), state).is_some_and(|variable| self.sat.value(variable)),
-            Gate::And => (0..circuit.operands(lit).len()).all(operand),
-            _ => unreachable!("a cell is a conjunction of inputs"),
-        };
-        value != lit.is_negated()
+        let input = |input| self.known(input, state).is_some_and(|variable| self.sat.value(variable));
+        self.system.circuit.value_of_cell(lit, &input)
     }
 
     /// The solver literal of an input, if any clause has it.

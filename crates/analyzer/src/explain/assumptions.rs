@@ -7,7 +7,7 @@ const MAX_UNFOLDINGS: u32 = 100;
 
 /// A negated assertion, read as `some witnesses | premises and violations`.
 #[derive(Default)]
-pub(super) struct Claim {
+pub(crate) struct Claim {
     pub witnesses: Vec<Decl>,
     pub premises: Vec<TermId>,
     pub violations: Vec<TermId>,

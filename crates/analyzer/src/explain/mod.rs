@@ -16,7 +16,9 @@ mod vacuity;
 mod whole_graph;
 mod width;
 
+pub(crate) use self::assumptions::Claim;
 pub use self::cores::Core;
+pub(crate) use self::prefix::flag;
 pub use self::remarks::Remarks;
 pub(crate) use self::scrutiny::{doubt_proof, scrutinise};
 pub use self::survey::Discovery;

@@ -219,7 +219,7 @@ pub(super) fn is_rule(model: &Model, assumption: TermId) -> bool {
 }
 
 /// A new relation that is only ever asked whether it is empty. A new signature would add an atom to `univ`.
-pub(super) fn flag(model: &mut Model, sizes: &Sizes, is_var: bool) -> FieldId {
+pub(crate) fn flag(model: &mut Model, sizes: &Sizes, is_var: bool) -> FieldId {
     let (atoms, sig) =
         if sizes.bitwidth > 0 { (Term::Number(0), SigId::INT) } else { (Term::Sig(SigId::UNIV), SigId::UNIV) };
     let value = FieldValue::Within(Bound::Of(Multiplicity::Set, model.generate(atoms)));

@@ -48,6 +48,10 @@ impl Listing {
         Listing { instance, rows, story, atoms }
     }
 
+    pub(crate) fn rename(&mut self, atom: Atom, name: &str) {
+        self.atoms.rename(atom, name);
+    }
+
     /// `A$0`, `-3` or `"text"`.
     pub fn atom_name(&self, atom: Atom) -> &str {
         self.atoms.name(atom)

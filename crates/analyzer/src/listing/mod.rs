@@ -8,6 +8,6 @@ mod story;
 mod wording;
 
 pub use self::listed::Listing;
-pub(crate) use self::narrator::{Narrator, is_made_of_actions};
+pub(crate) use self::narrator::{Narrator, call_in, is_made_of_actions, sole};
 pub use self::query::Reading;
 pub use self::rows::{Change, Row, RowKind};

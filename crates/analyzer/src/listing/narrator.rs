@@ -23,14 +23,28 @@ impl Narrator {
         is_made_of_actions(&model, &machine).then_some(Narrator { model, machine, frozen: behaviour.frozen })
     }
 
-    pub fn steps(&self, command: &Command, sizes: &Sizes, semantics: Semantics, trace: &Trace) -> Vec<Step> {
+    pub fn of_machine(model: Model, machine: Machine) -> Narrator {
+        Narrator { model, machine, frozen: Vec::new() }
+    }
+
+    /// `taken` has the action of each step, as far as they are known.
+    pub fn steps(
+        &self,
+        command: &Command,
+        sizes: &Sizes,
+        semantics: Semantics,
+        trace: &Trace,
+        taken: &[usize],
+    ) -> Vec<Step> {
         let mut evaluator = Evaluator::new(&self.model, command, sizes, semantics, trace);
         let is_frozen = |var: &VarId| self.frozen.iter().any(|decl| decl.vars.contains(var));
         let witnesses = trace.witnesses.iter().filter(|witness| is_frozen(&witness.var));
         let env = witnesses.rfold(Env::default(), |env, witness| env.with(witness.var, witness.value.clone()));
-        let step = |from| {
+        let step = |from: usize| {
+            let actions =
+                taken.get(from).map_or(&self.machine.actions[..], |&taken| &self.machine.actions[taken..=taken]);
             // Ruling an action out may take trying every integer, so the witnesses get a turn at all of them first.
-            [true, false].into_iter().cartesian_product(&self.machine.actions).find_map(|(is_quick, action)| {
+            [true, false].into_iter().cartesian_product(actions).find_map(|(is_quick, action)| {
                 evaluator.rely_on_witnesses(is_quick);
                 let env = evaluator.solutions((&action.parameters, action.body), true, 1, &env, from).ok()?.pop()?;
                 let arguments = self.arguments(action, &mut evaluator, &env, from);
@@ -38,7 +52,7 @@ impl Narrator {
                 Some(Step { name, span, arguments, from, to: from + 1, ..Step::default() })
             })
         };
-        (0..trace.states.len()).filter_map(step).collect()
+        (0..trace.states.len() - usize::from(trace.loop_to.is_none())).filter_map(step).collect()
     }
 
     /// Those of the action's predicate if it takes any, or else the variables that it chooses.
@@ -51,34 +65,37 @@ impl Narrator {
                 .filter_map(|&var| Some(named(var, env.get(var)?.clone())))
                 .collect()
         };
-        let Some(Term::Call(function, arguments)) = self.call_in(action, action.body) else {
+        let Some(Term::Call(function, arguments)) =
+            call_in(&self.model, action, action.body).map(|call| &self.model.terms[call])
+        else {
             return bound(&action.parameters, env);
         };
         let function = &self.model.functions[*function];
-        if let (Term::Quantified(Quantifier::Some, decls, body), []) = (self.sole(function.body), &arguments[..]) {
+        if let (Term::Quantified(Quantifier::Some, decls, body), []) =
+            (sole(&self.model, function.body), &arguments[..])
+        {
             let chosen = evaluator.solutions((decls, *body), true, 1, &Env::default(), time).unwrap_or_default();
             return chosen.first().map(|env| bound(decls, env)).unwrap_or_default();
         }
         let parameters = function.parameters.iter().flat_map(|decl| &decl.vars).zip(arguments);
         parameters.filter_map(|(&var, &term)| Some(named(var, evaluator.tuples(term, env, time).ok()?))).collect()
     }
+}
 
-    fn call_in(&self, action: &Action, term: TermId) -> Option<&Term> {
-        match &self.model.terms[term] {
-            Term::And(parts) => parts.iter().find_map(|&part| self.call_in(action, part)),
-            call @ Term::Call(function, _) if self.model.functions[*function].name.span == action.name.span => {
-                Some(call)
-            }
-            _ => None,
-        }
+/// The call of the predicate that the action is named after, among the conjuncts of `term`.
+pub(crate) fn call_in(model: &Model, action: &Action, term: TermId) -> Option<TermId> {
+    match &model.terms[term] {
+        Term::And(parts) => parts.iter().find_map(|&part| call_in(model, action, part)),
+        Term::Call(function, _) if model.functions[*function].name.span == action.name.span => Some(term),
+        _ => None,
     }
+}
 
-    /// Looks inside a block of one formula.
-    fn sole(&self, term: TermId) -> &Term {
-        match &self.model.terms[term] {
-            Term::And(parts) if parts.len() == 1 => self.sole(parts[0]),
-            other => other,
-        }
+/// Looks inside a block of one formula.
+pub(crate) fn sole(model: &Model, term: TermId) -> &Term {
+    match &model.terms[term] {
+        Term::And(parts) if parts.len() == 1 => sole(model, parts[0]),
+        other => other,
     }
 }
 

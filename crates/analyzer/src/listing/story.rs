@@ -17,7 +17,7 @@ fn retell_plainly(instance: &Instance) -> Retelling {
     let (problem, trace) = (instance.problem(), instance.trace());
     let mut story = Retelling::plain(trace);
     if let Some(narrator) = problem.narrator.get_or_init(|| Narrator::new(problem.model(), problem.command())) {
-        story.steps = narrator.steps(problem.command(), problem.sizes(), problem.semantics(), trace);
+        story.steps = narrator.steps(problem.command(), problem.sizes(), problem.semantics(), trace, &instance.actions);
     }
     if problem.command().kind == CommandKind::Check {
         let blame = problem.evaluator(trace).blame(problem.command().formula, &Env::default(), 0);

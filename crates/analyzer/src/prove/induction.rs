@@ -171,7 +171,7 @@ impl Question {
         }
         let narrator = Narrator::new(self.origin.model(), self.origin.command());
         let sizes: &Sizes = evaluator.sizes();
-        narrator.map(|it| it.steps(&self.command, sizes, self.origin.semantics(), trace)).unwrap_or_default()
+        narrator.map(|it| it.steps(&self.command, sizes, self.origin.semantics(), trace, &[])).unwrap_or_default()
     }
 }
 

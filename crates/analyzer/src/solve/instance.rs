@@ -1,10 +1,13 @@
 //! An instance or counterexample.
 
 use std::sync::Arc;
+use std::time::Instant;
 
+use alnico_eval::Gap;
 use alnico_ir::{Retelling, Trace};
+use alnico_kernel::{Control, Limit};
 
-use crate::Problem;
+use crate::{Fault, Problem};
 
 /// A trace that has passed the evaluator, with the command it answers. Cheap to clone.
 #[derive(Clone)]
@@ -12,12 +15,45 @@ pub struct Instance {
     problem: Arc<Problem>,
     trace: Arc<Trace>,
     pub(crate) may_be_shortened: bool,
+    /// For a run that was simulated, the action of each step, if that is known.
+    pub(crate) actions: Arc<[usize]>,
     pub(crate) scope: Option<String>,
 }
 
 impl Instance {
     pub(crate) fn new(problem: Arc<Problem>, trace: Trace) -> Instance {
-        Instance { problem, trace: Arc::new(trace), may_be_shortened: false, scope: None }
+        Instance { problem, trace: Arc::new(trace), may_be_shortened: false, scope: None, actions: Arc::default() }
+    }
+
+    /// Passes the trace through the evaluator, which also fills in its defined fields. It may fail only by `expected_gap`.
+    pub(crate) fn checked(
+        problem: &Arc<Problem>,
+        mut trace: Trace,
+        expected_gap: Option<Gap>,
+        control: &Control,
+    ) -> Result<Instance, Fault> {
+        let started = Instant::now();
+        let should_stop = || control.check().is_err();
+        let mut evaluator = problem.evaluator(&trace).stop_when(&should_stop);
+        if let Err(violation) = evaluator.check()
+            && (expected_gap.is_none() || violation.gap != expected_gap)
+        {
+            if violation.gap == Some(Gap::Unknown) {
+                control.check()?;
+                if trace.universe.unlisted() > 0 {
+                    let message =
+                        "there may be an instance, but checking it would take trying every integer".to_owned();
+                    return Err(Limit::Size { message, span: violation.span }.into());
+                }
+            }
+            let what = format!("the solver's instance failed its re-check: {violation}");
+            return Err(Fault::internal(&what, violation.span));
+        }
+        for (field, state, value) in problem.defined_values(&mut evaluator, trace.states.len()) {
+            trace.states[state].fields[field] = value;
+        }
+        tracing::debug!(elapsed = ?started.elapsed(), "re-checked");
+        Ok(Instance::new(Arc::clone(problem), trace))
     }
 
     /// The command that it answers.

@@ -5,9 +5,7 @@ use std::time::Instant;
 
 use alnico_eval::Gap;
 use alnico_ir::{Time, Trace};
-use alnico_kernel::{
-    Cause, Control, Hazard, Hazards, Limit, Move, Options, Outcome, Probe, ProofSummary, Search, Statistics,
-};
+use alnico_kernel::{Cause, Control, Hazard, Hazards, Move, Options, Outcome, Probe, ProofSummary, Search, Statistics};
 use alnico_syntax::Span;
 use itertools::Itertools;
 
@@ -250,31 +248,8 @@ impl Solver {
         }
     }
 
-    fn recheck(&self, mut trace: Trace, control: &Control) -> Result<Instance, Fault> {
-        let started = Instant::now();
-        let should_stop = || control.check().is_err();
-        let mut evaluator = self.problem.evaluator(&trace).stop_when(&should_stop);
-        let expected_gap = self.undefined_by.map(|_| Gap::Undefined);
-        if let Err(violation) = evaluator.check()
-            && (expected_gap.is_none() || violation.gap != expected_gap)
-        {
-            if violation.gap == Some(Gap::Unknown) {
-                control.check()?;
-                if trace.universe.unlisted() > 0 {
-                    let message =
-                        "there may be an instance, but checking it would take trying every integer".to_owned();
-                    return Err(Limit::Size { message, span: violation.span }.into());
-                }
-            }
-            let what = format!("the solver's instance failed its re-check: {violation}");
-            return Err(Fault::internal(&what, violation.span));
-        }
-        let defined = self.problem.defined_values(&mut evaluator, trace.states.len());
-        for (field, state, value) in defined {
-            trace.states[state].fields[field] = value;
-        }
-        tracing::debug!(elapsed = ?started.elapsed(), "re-checked");
-        let mut instance = Instance::new(Arc::clone(&self.problem), trace);
+    fn recheck(&self, trace: Trace, control: &Control) -> Result<Instance, Fault> {
+        let mut instance = Instance::checked(&self.problem, trace, self.undefined_by.map(|_| Gap::Undefined), control)?;
         instance.may_be_shortened = self.search.as_ref().is_some_and(|search| !search.is_shortest());
         Ok(instance)
     }

@@ -21,6 +21,7 @@ mod porting;
 mod proofs;
 mod random;
 mod resize;
+mod runs;
 mod scopes;
 mod tools;
 mod translation;

@@ -90,13 +90,13 @@ impl Folder {
     }
 
     fn is_result(&self, index: usize, file: &Path) -> bool {
-        let suffix = file.file_stem().and_then(|name| name.to_str()?.strip_prefix(&self.stems[index]));
-        let is_numbered =
-            |word| suffix.and_then(|it| it.strip_prefix(word)).is_some_and(|it: &str| it.parse::<usize>().is_ok());
-        match file.extension().and_then(|extension| extension.to_str()) {
-            Some("cnf" | "lrat") => self.holds_proofs && is_numbered("-proof-"),
-            extension if extension != Some(self.extension) => false,
-            Some("txt" | "json") => suffix == Some(""),
+        let name = file.file_name().and_then(|name| name.to_str()?.strip_prefix(&self.stems[index])?.split_once('.'));
+        let Some((suffix, extension)) = name else { return false };
+        let is_numbered = |word| suffix.strip_prefix(word).is_some_and(|it: &str| it.parse::<usize>().is_ok());
+        match extension {
+            "cnf" | "lrat" => self.holds_proofs && is_numbered("-proof-"),
+            _ if extension != self.extension => false,
+            "txt" | "json" => suffix.is_empty(),
             _ => is_numbered("-solution-"),
         }
     }

@@ -31,6 +31,8 @@ pub enum Format {
     Json,
     /// Alloy's instance XML, which its visualizer reads.
     Xml,
+    /// The Informal Trace Format, which the test drivers of Quint and Apalache read.
+    Itf,
     /// A graph for Graphviz.
     Dot,
     /// A picture, with a panel for each state.
@@ -52,6 +54,7 @@ impl Format {
             Format::Text | Format::Table => "txt",
             Format::Json => "json",
             Format::Xml => "xml",
+            Format::Itf => "itf.json",
             Format::Dot => "dot",
             Format::Svg => "svg",
             Format::Html => "html",

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use alnico_analyzer::{Answer, Event, Fault, Heading, Instance, Limit, Remarks, Settings, Spec, Verdict};
+use alnico_analyzer::{Answer, Event, Fault, Heading, Instance, Limit, Remarks, Settings, Simulation, Spec, Verdict};
 use alnico_formats::json::{self, RawValue};
 use alnico_formats::palette::Palette;
-use alnico_formats::{summary, table, text, xml};
+use alnico_formats::{itf, summary, table, text, xml};
 use alnico_view::Theme;
 use anyhow::Result;
 
@@ -85,6 +85,31 @@ impl<'a> Reporter<'a> {
         }
     }
 
+    /// One run of a simulation, which is no instance of its command.
+    pub fn report_run(&mut self, heading: &Heading, run: &Instance) -> Result<()> {
+        if self.request.output.format.is_prose() {
+            let number = self.count + 1;
+            self.say(|_| format!("{heading}: run {number}\n"))?;
+        }
+        self.write_instance(heading, run)
+    }
+
+    /// The end of a simulation, after its runs.
+    pub fn report_simulation(&mut self, simulation: &Simulation) -> Result<()> {
+        let (answer, sources) = (&simulation.answer, self.spec.sources());
+        self.status =
+            self.status.max(Status::of_command(answer.verdict.into(), answer.is_expected(), answer.fault.is_some()));
+        if let Some(Fault::Error(diagnostic)) = &answer.fault {
+            terminal::show_diagnostics([diagnostic], sources);
+        }
+        if let Some(found) = &simulation.found {
+            self.say(|palette| summary::found(&answer.heading, found, None, palette))?;
+            self.write_instance(&answer.heading, found)?;
+        }
+        self.say(|palette| summary::simulation(simulation, sources, palette))?;
+        self.finish(answer, |instances| json::Line::of_simulation(simulation, instances, sources))
+    }
+
     /// One instance in the chosen format.
     pub fn render(&self, instance: &Instance) -> String {
         let palette = if self.folder.is_none() { terminal::stdout_palette() } else { Palette::Plain };
@@ -94,6 +119,7 @@ impl<'a> Reporter<'a> {
             Format::Table => table::instance(&instance.listing(), self.spec.sources(), palette),
             Format::Json => self.as_json(instance).to_string(),
             Format::Xml => xml::instance(&instance.listing(), self.spec),
+            Format::Itf => itf::trace(&instance.listing(), self.spec),
             Format::Dot => alnico_view::dot(&instance.listing(), &self.theme),
             Format::Svg => alnico_view::svg(&instance.listing(), &self.theme),
             Format::Html => alnico_view::html(&instance.listing(), self.spec, &self.theme),
@@ -163,16 +189,25 @@ impl<'a> Reporter<'a> {
     }
 
     fn remarked(&mut self, heading: &Heading, remarks: &Remarks) -> Result<()> {
-        let (sources, format) = (self.spec.sources(), self.request.output.format);
-        self.say(|palette| summary::remarks(remarks, sources, palette))?;
-        self.count = 0;
-        let mut text = std::mem::take(&mut self.pending);
-        let instances = std::mem::take(&mut self.json_instances);
+        let (spec, Request { input, settings, indices, .. }) = (self.spec, self.request);
+        self.say(|palette| summary::remarks(remarks, spec.sources(), palette))?;
         let Some(answer) = self.answer.take() else { return Ok(()) };
-        if format == Format::Json {
-            let Request { input, settings, indices, .. } = self.request;
-            let shard = json::Share::of(self.spec, input.method.as_deref(), &settings.options, indices, heading);
-            text = json::Line { shard, ..json::Line::of(&answer, remarks, instances, sources) }.to_text();
+        self.finish(&answer, |instances| {
+            let shard = json::Share::of(spec, input.method.as_deref(), &settings.options, indices, heading);
+            json::Line { shard, ..json::Line::of(&answer, remarks, instances, spec.sources()) }
+        })
+    }
+
+    /// Writes what is left to write of a command.
+    fn finish(
+        &mut self,
+        answer: &Answer,
+        line: impl FnOnce(Vec<Box<RawValue>>) -> json::Line<Box<RawValue>>,
+    ) -> Result<()> {
+        let (heading, mut text) = (&answer.heading, std::mem::take(&mut self.pending));
+        self.count = 0;
+        if self.request.output.format == Format::Json {
+            text = line(std::mem::take(&mut self.json_instances)).to_text();
         }
         if let Some(document) = self.document.take_if(|_| self.request.indices.last() == Some(&heading.index)) {
             text = document.finish();

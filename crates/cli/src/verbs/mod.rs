@@ -9,6 +9,8 @@ mod lsp;
 mod merge;
 mod port;
 mod prove;
+mod simulate;
+mod validate;
 mod view;
 
 use std::ffi::OsString;
@@ -50,6 +52,12 @@ pub enum Verb {
     /// Decide each check for every scope: any number of atoms, any number of steps.
     #[command(after_help = prove::EXAMPLES)]
     Prove(Box<prove::Prove>),
+    /// Run a model forwards, and test its commands on the way.
+    #[command(after_help = simulate::EXAMPLES)]
+    Simulate(Box<simulate::Simulate>),
+    /// Decide whether some run of a model fits a log.
+    #[command(after_help = validate::EXAMPLES)]
+    Validate(Box<validate::Validate>),
     /// Parse and type-check a model, and list its commands with their indices.
     Commands(Input),
     /// Rewrite a model in another notation or state idiom.
@@ -101,6 +109,8 @@ impl Verb {
         match self {
             Verb::Exec(arguments) => exec::run(&arguments, notation),
             Verb::Prove(arguments) => prove::run(&arguments, notation),
+            Verb::Simulate(arguments) => simulate::run(&arguments, notation),
+            Verb::Validate(arguments) => validate::run(&arguments, notation),
             Verb::Commands(arguments) => commands::run(&arguments, notation),
             Verb::Compare(arguments) => compare::run(&arguments, notation),
             Verb::Port(arguments) => port::run(&arguments, notation),

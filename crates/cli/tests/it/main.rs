@@ -14,6 +14,7 @@ mod pictures;
 mod port;
 mod protocol;
 mod prove;
+mod runs;
 mod scaling_out;
 mod server;
 mod tutorial;

@@ -3,7 +3,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use alnico_analyzer::ir::{self, NamedValue, TupleSet};
-use alnico_analyzer::{Answer, Discovery, Heading, Listing, Options, Remarks, RowKind, Shard, Sources, Span, Spec};
+use alnico_analyzer::{
+    Answer, Discovery, Heading, Listing, Options, Remarks, RowKind, Shard, Simulation, Sources, Span, Spec,
+};
 
 use super::schema::{Core, Excerpt, Instance, Line, Millis, Note, Share, Step, Values, Verdict, Violation};
 use crate::summary;
@@ -46,8 +48,23 @@ impl<I> Line<I> {
                 members: core.members.iter().map(|&span| excerpt(span, sources)).collect(),
             }),
             shard: None,
+            coverage: None,
+            traces: None,
+            distinct_states: None,
             millis: Millis::rounded(times.map(|time| time.as_secs_f64() * 1e3)),
             instances,
+        }
+    }
+
+    /// The line of a simulation. Runs that settle nothing are as expected.
+    pub fn of_simulation(simulation: &Simulation, instances: Vec<I>, sources: &Sources) -> Line<I> {
+        let remarks = Remarks { notes: simulation.notes.clone(), ..Remarks::default() };
+        Line {
+            expected: simulation.is_expected(),
+            coverage: Some(simulation.coverage.clone().into_iter().collect()),
+            traces: Some(simulation.traces),
+            distinct_states: simulation.distinct_states,
+            ..Line::of(&simulation.answer, &remarks, instances, sources)
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The members of a line. Stored results must stay readable, so a member that is added needs a default.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{MapAccess, Visitor};
@@ -77,6 +78,15 @@ pub struct Line<I = Instance> {
     /// Present if the line speaks of one share of the command alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<Share>,
+    /// For a simulation: how often each action was taken.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<BTreeMap<String, usize>>,
+    /// For a simulation: how many runs it took.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub traces: Option<usize>,
+    /// For a simulation of every run: how many states it visited.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub distinct_states: Option<usize>,
     /// What it took.
     pub millis: Millis,
     /// Those found, or the one that shows why there is no verdict.

@@ -5,7 +5,7 @@ mod floor;
 mod follower;
 mod leader;
 mod lengths;
-mod pins;
+pub mod pins;
 mod shard;
 mod solution;
 

@@ -20,7 +20,7 @@ pub fn assumptions(unrolling: &mut Unrolling, like: &[Pin], unlike: &[Vec<Pin>],
 }
 
 /// The literals, each with its state, that are all true exactly when the pins fit.
-fn cells(system: &System, pins: &[Pin]) -> impl Iterator<Item = (Lit, usize)> {
+pub fn cells(system: &System, pins: &[Pin]) -> impl Iterator<Item = (Lit, usize)> {
     pins.iter().flat_map(|pin| {
         let matrix = match pin.relation {
             Relation::Sig(sig) => &system.layout.sigs[sig],

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::actions::Splitter;
 use super::program::{Machine, Program};
-use super::slice::{Bits, Hidden, Slice};
+use super::slice::{Bits, Hidden, Relation, Slice};
 use super::states::{State, States, bit, packed};
 use crate::circuit::{Circuit, Lit};
 use crate::engines::bounded::first_states;
@@ -50,6 +50,32 @@ impl Compiled {
         Ok(Compiled { circuit, bits, inputs, goal, step, initial, has_all_initial: listed.is_ok() })
     }
 
+    /// All of a system, whose step is the one action that has its switch on. It has no initial states yet.
+    ///
+    /// Also gives the switch behind each action of its step.
+    pub fn whole(
+        system: &System,
+        goal: Lit,
+        inputs: &[Lit],
+        switches: &[Lit],
+        control: &Control,
+    ) -> Result<(Compiled, Vec<usize>), Limit> {
+        let (Slice { circuit, bits, inputs, goal, step }, switches) = Slice::whole(system, goal, inputs, switches);
+        let compiling = control.with_budget(MOST_WORK_TO_COMPILE);
+        let mut splitter = Splitter::new(circuit, bits, &compiling);
+        let (goal, mut actions, mut labels) = (splitter.actions(&goal)?, Vec::new(), Vec::new());
+        for label in 0..switches.len() {
+            let settings = switches.iter().zip(0..).map(|(switch, other)| switch.negated_if(other != label));
+            let constraints = step.constraints.iter().copied().chain(settings).collect();
+            actions.extend(splitter.actions(&Relation { constraints, of_next_state: step.of_next_state.clone() })?);
+            labels.resize(actions.len(), label);
+        }
+        let circuit = splitter.into_circuit();
+        let [goal, step] = [goal, actions].map(|actions| Program::new(&circuit, bits, actions));
+        let initial = States::new(inputs.len());
+        Ok((Compiled { circuit, bits, inputs, goal, step, initial, has_all_initial: false }, labels))
+    }
+
     pub fn machine(&self) -> Machine<'_> {
         Machine::new(&self.circuit, self.bits)
     }
@@ -73,7 +99,7 @@ impl Compiled {
     }
 }
 
-fn list_initial(
+pub fn list_initial(
     system: &Arc<System>,
     inputs: &[Lit],
     symmetry: u32,

@@ -4,16 +4,16 @@
 //! out of the system's, and a path to the goal is only a guide: the bounded search makes a trace of it, or does not.
 
 mod actions;
-mod breadth;
-mod compiled;
+pub mod breadth;
+pub mod compiled;
 mod cycles;
 mod digraph;
-mod program;
-mod renaming;
+pub mod program;
+pub mod renaming;
 mod slice;
-mod states;
+pub mod states;
 mod unknowns;
-mod walks;
+pub mod walks;
 mod whole;
 
 use std::sync::Arc;

@@ -18,6 +18,7 @@ const GATES_PER_WORK: usize = 500;
 const GATES_PER_SUCCESSOR: usize = 10;
 
 /// Actions, with the order in which to compute their gates.
+#[derive(Default)]
 pub struct Program {
     /// The gates that read no pick, which all actions share.
     common: Vec<Lit>,
@@ -34,10 +35,12 @@ pub struct Machine<'a> {
     /// The gates computed so far, and how many of them have been reported as work.
     effort: usize,
     reported: usize,
+    /// How often [`Machine::steps`] has taken each action.
+    pub taken: Vec<usize>,
 }
 
 /// Hears of the lanes in which an action can be taken with the present picks.
-type Taken<'t> = dyn FnMut(&mut Machine, &Action, Lanes) + 't;
+type Taken<'t> = dyn FnMut(&mut Machine, usize, Lanes) + 't;
 
 impl Program {
     pub fn new(circuit: &Circuit, bits: Bits, actions: Vec<Action>) -> Program {
@@ -77,7 +80,7 @@ impl<'a> Machine<'a> {
     pub fn new(circuit: &'a Circuit, bits: Bits) -> Machine<'a> {
         let mut values = vec![0; circuit.len()];
         values[Lit::TRUE.gate()] = Lanes::MAX;
-        Machine { circuit, bits, values, loaded: 0, effort: 0, reported: 0 }
+        Machine { circuit, bits, values, loaded: 0, effort: 0, reported: 0, taken: Vec::new() }
     }
 
     /// Takes on these states, at most [`LANES`] of them.
@@ -116,9 +119,12 @@ impl<'a> Machine<'a> {
         control: &Control,
     ) -> Result<(), Limit> {
         let width = self.bits.count.div_ceil(64);
+        self.taken.resize(program.actions.len(), 0);
         // For each lane, the bits that the action at hand flips.
         let mut differences = vec![0u64; LANES * width];
-        let mut take = |machine: &mut Machine, action: &Action, lanes: Lanes| {
+        let mut take = |machine: &mut Machine, number: usize, lanes: Lanes| {
+            let action = &program.actions[number].0;
+            machine.taken[number] += lanes.count_ones() as usize;
             let mut moving = if counts_idling { lanes } else { 0 };
             for &(latch, flips) in &action.flips {
                 let flipping = machine.value(flips) & lanes;
@@ -143,7 +149,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Tries one way to take an action, with `wanted` for each latch that is free to be either. Gives the lanes in which
-    /// that changes the state, and leaves in `flips` when each of the action's latches flips.
+    /// that works, and leaves in `flips` when each of the action's latches flips.
     pub fn attempt(
         &mut self,
         program: &Program,
@@ -169,7 +175,7 @@ impl<'a> Machine<'a> {
         self.effort += 2 * action.flips.len();
         flips.clear();
         flips.extend(action.flips.iter().map(|flip| self.value(flip.1)));
-        lanes & flips.iter().fold(0, |any, flip| any | flip)
+        lanes
     }
 
     pub fn effort(&self) -> usize {
@@ -188,7 +194,7 @@ impl<'a> Machine<'a> {
 
     fn run(&mut self, program: &Program, taken: &mut Taken, control: &Control) -> Result<(), Limit> {
         self.prepare(program);
-        for (action, stages) in &program.actions {
+        for (number, (action, stages)) in program.actions.iter().enumerate() {
             // A pick that was made one way, and the lanes in which it is still to be made the other.
             let mut untried = vec![(0, self.loaded)];
             while let Some((mut stage, mut lanes)) = untried.pop() {
@@ -198,7 +204,7 @@ impl<'a> Machine<'a> {
                 while lanes != 0 {
                     self.compute(&stages[stage]);
                     let Some(pick) = action.picks.get(stage) else {
-                        taken(self, action, lanes & self.value(action.guard));
+                        taken(self, number, lanes & self.value(action.guard));
                         break;
                     };
                     let [low, high] = [pick.possible.low, pick.possible.high].map(|lit| self.value(lit));

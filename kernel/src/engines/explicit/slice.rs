@@ -2,7 +2,7 @@
 
 use alnico_ir::with_stack;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::{Circuit, Gate, Horizon, Lit, Lits};
 use crate::translate::ground::Matrix;
@@ -99,6 +99,34 @@ impl Slice {
         let (frozen, choices): (Vec<_>, Vec<_>) = relevant(Gate::Input)
             .filter(|input| latches.binary_search(input).is_err())
             .partition(|&input| !changes(input));
+        Ok(Selection { latches, frozen, choices, steps, invariants }.copied(old, goal, &[]).0)
+    }
+
+    /// All of a system, with these inputs for a state: the changing ones first. Also gives the images of `switches`.
+    pub fn whole(system: &System, goal: Lit, inputs: &[Lit], switches: &[Lit]) -> (Slice, Vec<Lit>) {
+        let (old, constraints) = (&system.circuit, &system.constraints);
+        let conjuncts = |list: &[Lit]| list.iter().flat_map(|&lit| old.conjuncts(lit)).unique().collect_vec();
+        let (frozen, latches) = inputs.iter().partition(|&&input| old.is_frozen(input));
+        let (is_in_state, all) = (FxHashSet::from_iter(inputs), (1..old.len()).map(Lit::of_gate));
+        let choices = all.filter(|lit| old.gate(*lit) == Gate::Input && !is_in_state.contains(lit)).collect();
+        let (steps, invariants) = (conjuncts(&constraints.step), conjuncts(&constraints.invariant));
+        Selection { latches, frozen, choices, steps, invariants }.copied(old, goal, switches)
+    }
+}
+
+/// The parts of a system that go into a slice.
+struct Selection {
+    latches: Vec<Lit>,
+    frozen: Vec<Lit>,
+    /// Sorted.
+    choices: Vec<Lit>,
+    steps: Vec<Lit>,
+    invariants: Vec<Lit>,
+}
+
+impl Selection {
+    fn copied(self, old: &Circuit, goal: Lit, others: &[Lit]) -> (Slice, Vec<Lit>) {
+        let Selection { latches, frozen, choices, steps, invariants } = self;
         let reads_choice = old.readers(|input| choices.binary_search(&input).is_ok());
         let (of_choices, of_states): (Vec<_>, Vec<_>) = invariants.iter().partition(|it| reads_choice[it.gate()]);
 
@@ -118,7 +146,8 @@ impl Slice {
         } else {
             Relation { constraints: [goal_now, of_choices].concat(), of_next_state: None }
         };
-        Ok(Slice { circuit: copier.circuit, bits, inputs, goal, step })
+        let others = copier.copy_all(others, false);
+        (Slice { circuit: copier.circuit, bits, inputs, goal, step }, others)
     }
 }
 

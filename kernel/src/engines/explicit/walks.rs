@@ -28,22 +28,24 @@ pub struct Walks<'a> {
     most_steps: usize,
     batches: usize,
     rng: Rng,
+    /// Whether a walk takes some step whenever there is one, and now and then one that changes nothing.
+    is_faithful: bool,
 }
 
 /// A path, with the action of each step.
 pub struct Walk {
     pub states: Vec<State>,
-    actions: Vec<usize>,
+    pub actions: Vec<usize>,
 }
 
 /// What became of a batch of walks.
 #[derive(Default)]
-struct Record {
+pub struct Record {
     /// At each moment, every bit of the states.
     states: Vec<Vec<Lanes>>,
     /// After each moment, the actions that were taken and where.
-    taken: Vec<Vec<(usize, Lanes)>>,
-    /// The lanes that have met the goal. They stand still from then on.
+    pub taken: Vec<Vec<(usize, Lanes)>>,
+    /// The lanes that have met the goal.
     arrived: Lanes,
 }
 
@@ -65,33 +67,73 @@ impl<'a> Walks<'a> {
         // A walk that is too long may be shortened to fit.
         let most_steps = longest.map_or(recordable, |longest| recordable.min(2 * longest));
         let flips = vec![Vec::new(); latches.len()];
-        Walks { goal, step, initial, kinds, latches, flips, most_steps, batches: 0, rng: Rng::with_seed(0) }
+        Walks {
+            goal,
+            step,
+            initial,
+            kinds,
+            latches,
+            flips,
+            most_steps,
+            batches: 0,
+            rng: Rng::with_seed(0),
+            is_faithful: false,
+        }
+    }
+
+    /// The same walks as a simulation takes them, where the model names the kind of each action.
+    pub fn faithful(self, kinds: Vec<usize>, seed: u64) -> Self {
+        Walks { kinds, rng: Rng::with_seed(seed), is_faithful: true, ..self }
     }
 
     pub fn count(&self) -> usize {
         self.batches * LANES
     }
 
-    /// Takes a batch of walks. If one meets the goal, it is given without the steps that it can do without.
+    /// Takes a batch of walks, and gives their [arrival](Walks::arrival).
     pub fn advance(&mut self, machine: &mut Machine, control: &Control) -> Result<Option<Walk>, Limit> {
-        self.batches += 1;
         // Each length gets a share of the time, which falls as the length grows.
-        let steps = FEWEST_STEPS << (self.batches.trailing_zeros() * 3).div_ceil(4).min(16);
+        let steps = FEWEST_STEPS << ((self.batches + 1).trailing_zeros() * 3).div_ceil(4).min(16);
+        let record = self.batch(machine, LANES, steps.min(self.most_steps), control)?;
+        self.arrival(&record, machine, control)
+    }
+
+    /// The shortest walk of a batch that met the goal, without the steps that it can do without.
+    pub fn arrival(
+        &mut self,
+        record: &Record,
+        machine: &mut Machine,
+        control: &Control,
+    ) -> Result<Option<Walk>, Limit> {
+        record.shortest().map(|walk| self.shortened(walk, machine, control)).transpose()
+    }
+
+    /// Takes so many walks of at most so many steps. They stand still once they have met the goal, and unless they are
+    /// faithful all end with the first that does.
+    pub fn batch(
+        &mut self,
+        machine: &mut Machine,
+        walks: usize,
+        steps: usize,
+        control: &Control,
+    ) -> Result<Record, Limit> {
+        self.batches += 1;
         let kinds = self.kinds.iter().max().map_or(0, |last| last + 1);
         let leaving_out = self.coin() | self.coin();
         let allowed = (0..kinds).map(|_| !(leaving_out & self.coin() & self.coin())).collect_vec();
         let usual = (0..kinds).map(|_| self.coin() | self.coin()).collect_vec();
-        machine.load((0..LANES).map(|_| self.initial.words(self.rng.usize(..self.initial.len()))));
+        machine.load((0..walks).map(|_| self.initial.words(self.rng.usize(..self.initial.len()))));
 
         let mut record = Record::default();
-        while self.observe(machine, &mut record, control)? == 0 && record.taken.len() < steps.min(self.most_steps) {
-            let taken = self.choose(machine, &allowed, &usual);
-            if taken.is_empty() {
+        while (self.observe(machine, &mut record, control)? == 0 || self.is_faithful) && record.taken.len() < steps {
+            let taken = self.choose(machine, !record.arrived, &allowed, &usual);
+            // An action whose picks came out badly may work at the next try.
+            if taken.is_empty() && self.step.actions().all(|action| action.picks.is_empty() || !self.is_faithful) {
                 break;
             }
             self.take(taken, machine, &mut record, control)?;
         }
-        record.shortest().map(|walk| self.shortened(walk, machine, control)).transpose()
+        Ok(record)
     }
 
     fn coin(&mut self) -> Lanes {
@@ -105,34 +147,40 @@ impl<'a> Walks<'a> {
         Ok(record.arrived)
     }
 
-    /// One action for each lane that can move.
-    fn choose(&mut self, machine: &mut Machine, allowed: &[Lanes], usual: &[Lanes]) -> Vec<(usize, Lanes)> {
+    /// One action for each of the lanes that can move.
+    fn choose(
+        &mut self,
+        machine: &mut Machine,
+        lanes: Lanes,
+        allowed: &[Lanes],
+        usual: &[Lanes],
+    ) -> Vec<(usize, Lanes)> {
         machine.prepare(self.step);
-        let (mut candidates, mut undecided) = (Vec::new(), 0);
+        let may_idle = if self.is_faithful { self.coin() & self.coin() & self.coin() } else { 0 };
+        let (mut candidates, mut undecided) = (Vec::new(), lanes);
         for (action, flips) in self.flips.iter_mut().enumerate() {
-            let lanes = machine.attempt(self.step, action, |_| self.rng.u128(..), flips) & allowed[self.kinds[action]];
-            candidates.extend((lanes != 0).then_some((action, lanes)));
-            undecided |= lanes;
+            let enabled = machine.attempt(self.step, action, |_| self.rng.u128(..), flips) & lanes;
+            if enabled != 0 {
+                let moves = flips.iter().fold(may_idle, |any, flip| any | flip);
+                candidates.push((action, enabled, moves));
+            }
         }
         self.rng.shuffle(&mut candidates);
         // All lanes meet the actions in one order, so each passes over most of them at first.
         let mut taken = Vec::new();
-        for pass in 0..3 {
-            for &(action, lanes) in &candidates {
-                if lanes & undecided == 0 {
-                    continue;
-                }
+        for pass in 0..if self.is_faithful { 5 } else { 3 } {
+            for &(action, enabled, moves) in &candidates {
+                let (allowed, usual) = (allowed[self.kinds[action]] & moves, usual[self.kinds[action]]);
                 let takers = match pass {
-                    0 => {
-                        self.coin()
-                            & self.coin()
-                            & (usual[self.kinds[action]] | self.coin() & self.coin() & self.coin())
-                    }
-                    1 => usual[self.kinds[action]],
+                    _ if enabled & undecided == 0 => continue,
+                    0 => allowed & self.coin() & self.coin() & (usual | self.coin() & self.coin() & self.coin()),
+                    1 => allowed & usual,
+                    2 => allowed,
+                    3 => moves,
                     _ => Lanes::MAX,
                 };
-                taken.extend(Some((action, lanes & undecided & takers)).filter(|taken| taken.1 != 0));
-                undecided &= !(lanes & takers);
+                taken.extend(Some((action, enabled & undecided & takers)).filter(|taken| taken.1 != 0));
+                undecided &= !(enabled & takers);
             }
         }
         taken
@@ -175,6 +223,7 @@ impl<'a> Walks<'a> {
                 machine.prepare(self.step);
                 let as_before = |latch| Lanes::from(bit(next, latch)).wrapping_neg();
                 let lanes = machine.attempt(self.step, action, as_before, &mut self.flips[action]);
+                let lanes = lanes & self.flips[action].iter().fold(0, |any, flip| any | flip);
                 self.take(vec![(action, lanes & !skips & !arrived)], machine, &mut record, control)?;
             }
             self.observe(machine, &mut record, control)?;
@@ -186,10 +235,13 @@ impl<'a> Walks<'a> {
 
 impl Record {
     fn shortest(&self) -> Option<Walk> {
-        let lane = ones(self.arrived).min_by_key(|&lane| self.steps(lane).count())?;
+        ones(self.arrived).min_by_key(|&lane| self.steps(lane).count()).map(|lane| self.walk(lane))
+    }
+
+    pub fn walk(&self, lane: usize) -> Walk {
         let state = |moment: usize| packed(&self.states[moment].iter().map(|bits| bits >> lane & 1 == 1).collect_vec());
         let (moments, actions): (Vec<_>, _) = self.steps(lane).unzip();
-        Some(Walk { states: [0].into_iter().chain(moments).map(state).collect(), actions })
+        Walk { states: [0].into_iter().chain(moments).map(state).collect(), actions }
     }
 
     /// The moment that each step of a lane leads to, and its action.

@@ -4,14 +4,15 @@
 //! helps most, which can only add instances.
 
 use alnico_ir::{
-    Bound, Command, CommandKind, Field, FieldId, FieldValue, FunctionId, Model, Multiplicity, Name, Quantifier,
-    SigFact, SigId, Span, TemporalOp, Term, TermId, Time, Type, with_stack,
+    Bound, Command, CommandKind, FieldId, FieldValue, FunctionId, Model, Multiplicity, Name, Quantifier, SigFact, Span,
+    TemporalOp, Term, TermId, Time, with_stack,
 };
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::Problem;
+use crate::explain::flag;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
@@ -113,23 +114,12 @@ impl<'a> Weakener<'a> {
         weaker
     }
 
-    /// That the switch of a constraint is on: it holds the number 0 or nothing.
+    /// That the switch of a constraint is on.
     fn switch(&mut self, constraint: Span) -> TermId {
-        let model = &mut self.model;
-        let switch = *self.switches.entry(constraint).or_insert_with(|| {
-            let value = FieldValue::Within(Bound::Of(Multiplicity::Set, model.generate(Term::Number(0))));
-            model.fields.push(Field {
-                name: Name::new("switch", Span::default()),
-                owner: None,
-                value,
-                ty: Type { arity: 1, products: vec![vec![SigId::INT]] },
-                is_var: false,
-                is_disjoint_across_owners: false,
-                disjoint_from: Vec::new(),
-            })
-        });
-        let switch = model.generate(Term::Field(switch));
-        model.generate(Term::Test(Quantifier::Some, switch))
+        let switch =
+            *self.switches.entry(constraint).or_insert_with(|| flag(&mut self.model, self.problem.sizes(), false));
+        let switch = self.model.generate(Term::Field(switch));
+        self.model.generate(Term::Test(Quantifier::Some, switch))
     }
 
     /// `None` for a formula that is kept or dropped whole.
