@@ -239,7 +239,10 @@ fn a_statechart_without_commands_is_compared_on_infinite_runs() {
 
 #[test]
 fn a_declaration_over_both_kinds_of_snapshot_is_refused() {
-    let spec = load_as("m.dsh", &format!("{SWITCH} sig Marked in DshSnapshot {{}} run {{}} run {{ some ks_s0 }}"));
+    let spec = load_as(
+        "m.dsh",
+        &format!("{SWITCH} sig Marked in DshSnapshot {{}} run {{}} run {{ some ks_s0 }} for 3 DshSnapshot"),
+    );
     let Err(errors) = spec.port(ELECTRUM) else { panic!("it was ported") };
     assert_eq!(spec.sources().snippet(errors[0].span), "Marked");
     assert!([0, 1].iter().all(|index| spec.port_commands(ELECTRUM, &[*index]).is_ok()));
