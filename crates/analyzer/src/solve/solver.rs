@@ -74,6 +74,10 @@ impl Solver {
     }
 
     /// Leaves out every instance that is an earlier one with its atoms renamed.
+    ///
+    /// ```
+    #[doc = include_str!("../../examples/trees.rs")]
+    /// ```
     #[must_use]
     pub fn distinct(mut self) -> Solver {
         self.make_enumerable();
