@@ -227,6 +227,9 @@ impl Grounder<'_> {
                 cells.push((atom, self.circuit.and(is_in, holds)));
             } else {
                 let row = self.bound(node, binder, atom as u32, &row)?;
+                if cells.len() + row.cells.len() > cells.capacity() {
+                    self.make_room(cells.len() + row.cells.len())?;
+                }
                 let head = atom << (row_arity * self.atom_bits);
                 cells.extend(row.cells.iter().map(|&(tail, lit)| (head | tail, self.circuit.and(is_in, lit))));
             }
