@@ -65,7 +65,7 @@ impl Lowered for Runs {
 pub(super) const ANY_LENGTH: Steps = Steps { min: 1, max: None };
 
 impl Machinery {
-    pub fn of(original: Problem, options: &Options) -> Result<Machinery, Fault> {
+    pub fn of(original: Problem) -> Result<Machinery, Fault> {
         let (mut model, command) = (original.model().clone(), original.command());
         let refuse =
             |message: &str, help: &str| Fault::Error(Diagnostic::error(command.name.span, message).with_help(help));
@@ -119,7 +119,7 @@ impl Machinery {
         let command = Command { kind: CommandKind::Run, formula: model.conjoin(Vec::new()), time, ..command.clone() };
         let narrator = Narrator::of_machine(model.clone(), Machine { init: start, actions: actions.clone() });
         let lowered = Arc::new(Runs { original: Arc::clone(&original.lowered), model, command });
-        let runs = Problem::new(original.heading().clone(), lowered, options)?.with_sizes_of(&original);
+        let runs = original.with_lowering(lowered);
         runs.narrator.get_or_init(|| Some(narrator));
         Ok(Machinery { original, runs: Arc::new(runs), actions, takes, others, goal, notes })
     }

@@ -83,7 +83,7 @@ impl Spec {
         };
         let control = control.child(settings.timeout).watched_by(Arc::new(MemoryWatch::default()));
         let outcome = guarded(simulation.answer.heading.span, &control, |control| {
-            let machinery = Machinery::of(self.problem(index, &settings.options)?, &settings.options)?;
+            let machinery = Machinery::of(self.problem(index, &settings.options)?)?;
             simulation.run(&machinery, strategy, &settings.options, control, show)
         });
         if let Err(fault) = outcome {

@@ -50,7 +50,7 @@ impl Spec {
         guarded(self.commands()[index].span, control, |control| {
             // Any atom of a signature may then be in any of its children.
             let options = &Options { levers: options.levers.without(Levers::ALLOTMENT), ..options.clone() };
-            let machinery = Machinery::of(self.problem(index, options)?, options)?;
+            let machinery = Machinery::of(self.problem(index, options)?)?;
             let (runner, arguments) = machinery.runner(true, options, control)?;
             let set = arguments.iter().flatten().next().map_or(TupleSet::empty(1), |it| runner.ceiling(it.is_observed));
             Ok(Stepper { machinery, runner, ways: Ways { arguments, set }, control: control.clone() })

@@ -171,11 +171,6 @@ impl Problem {
         Some(self.with_lowering(Arc::new(read(self.program()?)?)))
     }
 
-    /// With the atoms of another problem, whose model has the same signatures.
-    pub(crate) fn with_sizes_of(self, other: &Problem) -> Problem {
-        Problem { sizes: other.sizes.clone(), ..self }
-    }
-
     /// A related question, over the same integers, and the same string atoms even if it mentions fewer.
     pub(crate) fn variant(&self, model: Model, mut command: Command) -> Result<Problem, Fault> {
         for scope in &mut command.scopes.sigs {

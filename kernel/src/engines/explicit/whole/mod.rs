@@ -154,12 +154,8 @@ impl StateGraph {
     }
 
     fn value(&self, cell: Lit, state: &[u64]) -> bool {
-        let value = match self.cells.bit(cell) {
-            Some(position) => bit(state, position),
-            // Any other cell is a conjunction, and `true` is the empty one.
-            None => self.system.circuit.operands(cell).iter().all(|&operand| self.value(operand, state)),
-        };
-        value != cell.is_negated()
+        let of_input = |input: Lit| self.cells.bit(input).is_some_and(|position| bit(state, position));
+        self.system.circuit.value_of_cell(cell, &of_input)
     }
 }
 
